@@ -1,0 +1,33 @@
+# Outside libraries, as imported targets. The launcher is linked statically, so whatever it uses
+# is found as an archive.
+
+find_package(LLVM 22.1 REQUIRED CONFIG HINTS /usr/lib/llvm-22/lib/cmake/llvm)
+find_package(Threads REQUIRED)
+
+function(cairn_import target file)
+  find_library(CAIRN_LIBRARY_${target} NAMES ${file} HINTS ${LLVM_LIBRARY_DIR} REQUIRED)
+  add_library(dep::${target} UNKNOWN IMPORTED)
+  set_target_properties(dep::${target} PROPERTIES IMPORTED_LOCATION ${CAIRN_LIBRARY_${target}})
+  target_link_libraries(dep::${target} INTERFACE ${ARGN})
+endfunction()
+
+cairn_import(lmdb liblmdb.a Threads::Threads)
+cairn_import(zstd libzstd.a)
+
+# Libraries use only LLVM's headers. Each program then picks one copy of the code: the archives,
+# or the very shared libraries that clang loads.
+add_library(dep::llvm_headers INTERFACE IMPORTED)
+target_include_directories(dep::llvm_headers INTERFACE ${LLVM_INCLUDE_DIRS})
+
+cairn_import(llvm_demangle libLLVMDemangle.a)
+cairn_import(llvm_support libLLVMSupport.a dep::llvm_demangle Threads::Threads)
+cairn_import(llvm_option libLLVMOption.a dep::llvm_support)
+cairn_import(llvm_static libclangOptions.a dep::llvm_option)
+
+cairn_import(llvm_shared libLLVM.so)
+cairn_import(clang_shared libclang-cpp.so dep::llvm_shared)
+
+find_package(CLI11 REQUIRED)
+if(BUILD_TESTING)
+  find_package(GTest REQUIRED)
+endif()

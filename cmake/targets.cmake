@@ -1,0 +1,28 @@
+# How cairn's libraries and their unit tests are declared.
+
+add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers
+                    -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
+
+# The launcher finds its private files at ../lib/cairn, here and once installed.
+set(CAIRN_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/cairn)
+
+# cairn_library(NAME SOURCES file... [USES target...])
+function(cairn_library name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_library(cairn_${name} STATIC ${arg_SOURCES})
+  target_include_directories(cairn_${name} PUBLIC ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(cairn_${name} PUBLIC dep::llvm_headers ${arg_USES})
+endfunction()
+
+# cairn_unit_test(NAME SOURCES file... [USES target...]) tests the library NAME.
+function(cairn_unit_test name)
+  if(NOT BUILD_TESTING)
+    return()
+  endif()
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
+  add_executable(${name}_test ${arg_SOURCES})
+  target_compile_options(${name}_test PRIVATE -O0)
+  target_link_libraries(${name}_test PRIVATE cairn_${name} ${arg_USES} dep::llvm_static
+                                             GTest::gmock GTest::gtest_main)
+  add_test(NAME unit/${name} COMMAND ${name}_test)
+endfunction()

@@ -1,0 +1,72 @@
+#include "job/bypass.h"
+
+#include <array>
+
+namespace cairn {
+namespace {
+
+struct Wording {
+  StringRef name;
+  StringRef description;
+};
+
+// In the order of BypassReason.
+constexpr auto wordings = std::to_array<Wording>({
+    {"link", "the command links"},
+    {"no_compile", "the command compiles nothing"},
+    {"preprocess", "the command only preprocesses or checks"},
+    {"several_sources", "the command compiles several sources"},
+    {"standard_stream", "the source is stdin, or an output is stdout"},
+    {"special_output", "an output is not an ordinary, writable file"},
+    {"unsupported_language", "the source is not C, C++ or assembly"},
+    {"unsupported_flag", "a flag has effects that cannot be replayed"},
+    {"unsupported_variable", "a variable has effects that cannot be replayed"},
+    {"precompiled_header", "the command makes or uses a precompiled header"},
+    {"modules", "the command makes or uses modules"},
+    {"plugin", "the command loads a plugin"},
+    {"bad_command", "the command line is malformed"},
+    {"unknown_compiler", "the program is not a clang or GCC that cairn can follow"},
+    {"clock", "the result depends on the time"},
+    {"untracked_input", "the result depends on something that cannot be recorded"},
+    {"input_changed", "an input changed during the compile"},
+    {"output_error", "an output could not be written"},
+    {"store_error", "the store could not be used"},
+    {"worker_error", "the embedded compiler could not finish"},
+    {"bad_setting", "a setting is invalid"},
+});
+static_assert(wordings.size() == static_cast<size_t>(lastOf(BypassReason{})) + 1);
+
+class BypassInfo : public llvm::ErrorInfo<BypassInfo> {
+public:
+  static char ID; // NOLINT(readability-identifier-naming): llvm::ErrorInfo names it.
+  Bypass bypass;
+
+  explicit BypassInfo(Bypass bypass) : bypass(std::move(bypass)) {}
+  void log(llvm::raw_ostream& out) const override {
+    out << describe(bypass.reason) << (bypass.detail.empty() ? "" : ": ") << bypass.detail;
+  }
+  std::error_code convertToErrorCode() const override { return llvm::inconvertibleErrorCode(); }
+};
+char BypassInfo::ID;
+
+} // namespace
+
+StringRef nameOf(BypassReason reason) { return wordings[static_cast<size_t>(reason)].name; }
+
+StringRef describe(BypassReason reason) {
+  return wordings[static_cast<size_t>(reason)].description;
+}
+
+Error bypassError(BypassReason reason, const Twine& detail) {
+  return llvm::make_error<BypassInfo>(Bypass{reason, detail.str()});
+}
+
+Bypass toBypass(Error error, BypassReason otherwise) {
+  Bypass bypass;
+  llvm::handleAllErrors(
+      std::move(error), [&](const BypassInfo& info) { bypass = info.bypass; },
+      [&](const llvm::ErrorInfoBase& info) { bypass = {otherwise, info.message()}; });
+  return bypass;
+}
+
+} // namespace cairn

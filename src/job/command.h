@@ -1,0 +1,33 @@
+// A job as the user gave it: everything that is known before any input is read.
+#pragma once
+
+#include "support/digest.h"
+
+#include <string>
+#include <vector>
+
+namespace cairn {
+
+struct Command {
+  std::string program;                ///< The compiler's path, as PATH yielded it.
+  std::vector<std::string> arguments; ///< From argv[0] on, with response files expanded.
+  /// The working directory as compilers name it: $PWD if that is true, even through a link.
+  std::string directory;
+  std::vector<std::string> variables; ///< "NAME=value" for those set that compilers read.
+  /// Of the response files' bytes, which GCC splits in its own way. Zero if there are none.
+  Digest responseFiles;
+
+  bool operator==(const Command&) const = default;
+  static auto fields(auto& self) {
+    return std::tie(self.program, self.arguments, self.directory, self.variables,
+                    self.responseFiles);
+  }
+};
+
+/// Completes `program` and `arguments` with this process's directory and environment.
+Expected<Command> captureCommand(const std::string& program, ArrayRef<std::string> arguments);
+
+/// The value that the command has for one of its variables.
+std::optional<StringRef> variableOf(const Command& command, StringRef name);
+
+} // namespace cairn

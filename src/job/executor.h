@@ -1,0 +1,28 @@
+// The interface through which a job that missed gets compiled.
+#pragma once
+
+#include "job/compile_plan.h"
+#include "job/execution.h"
+#include "job/file_digests.h"
+
+namespace cairn {
+
+struct Task {
+  const Command& command;
+  const CompilePlan& plan;
+  /// The arguments as the user gave them, response files unexpanded.
+  ArrayRef<std::string> givenArguments;
+  FileDigests& digests;
+};
+
+class Executor {
+public:
+  virtual ~Executor() = default;
+
+  /// A compile that fails is an Execution like any other. Nothing means that this executor does
+  /// not take the task, and the next may. After an error the real command is run instead, so
+  /// nothing may have been printed.
+  virtual Expected<std::optional<Execution>> run(const Task& task) = 0;
+};
+
+} // namespace cairn

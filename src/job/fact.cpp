@@ -1,0 +1,117 @@
+#include "job/fact.h"
+
+#include "job/display.h"
+#include "support/cpu.h"
+#include "support/process.h"
+#include "support/serial.h"
+
+#include <ctime>
+
+namespace cairn {
+namespace {
+
+Digest localTime(FileTime time, const char* format) {
+  const time_t seconds = time / 1'000'000'000;
+  tm parts{};
+  std::array<char, 64> text{};
+  ::tzset();
+  ::localtime_r(&seconds, &parts);
+  return Digest::of({text.data(), std::strftime(text.data(), text.size(), format, &parts)});
+}
+
+Digest digestOf(const std::optional<std::string>& text) {
+  return text ? Digest::of(*text) : Digest{};
+}
+
+bool isFile(FactKind kind) { return kind == FactKind::File || kind == FactKind::Content; }
+
+} // namespace
+
+StringRef nameOf(FactKind kind) {
+  constexpr auto names =
+      std::to_array<StringRef>({"absent", "folder", "file", "content", "listing", "real path",
+                                "timestamp", "program", "cpu", "date", "display"});
+  static_assert(names.size() == static_cast<size_t>(lastOf(FactKind{})) + 1);
+  return names[static_cast<size_t>(kind)];
+}
+
+Digest observe(FactKind kind, StringRef subject) {
+  switch (kind) {
+  case FactKind::Listing: {
+    const auto names = orNothing(listFolder(subject));
+    return names ? Digest::of(encode(*names)) : Digest{};
+  }
+  case FactKind::RealPath:
+    return digestOf(realPath(subject));
+  case FactKind::Timestamp: {
+    const auto status = statPath(subject);
+    return status ? localTime(status->modified, "%F %T") : Digest{};
+  }
+  case FactKind::Program:
+    return digestOf(findProgram(subject));
+  case FactKind::Cpu:
+    return Digest::of(describeCpu());
+  case FactKind::Date:
+    return localTime(currentFileTime(), "%F");
+  case FactKind::Display:
+    return Digest::of(encode(currentDisplay()));
+  case FactKind::Absent:
+  case FactKind::Folder:
+  case FactKind::File:
+  case FactKind::Content:
+    break;
+  }
+  return {};
+}
+
+void FactRecorder::missing(StringRef path, int number) {
+  if (number == ENOENT || number == ENOTDIR)
+    add({FactKind::Absent, path.str()});
+  else
+    spoil(BypassReason::UntrackedInput, llvm::toString(systemError(path, number)));
+}
+
+void FactRecorder::present(StringRef path, const FileStat& status) {
+  if (status.isFolder() || status.isRegular())
+    add({status.isFolder() ? FactKind::Folder : FactKind::File, path.str(), {}, status.identity});
+  else
+    spoil(BypassReason::UntrackedInput, path + " is neither a file nor a folder");
+}
+
+void FactRecorder::read(StringRef path, const FileStat& status, const ObjectId& content) {
+  add({FactKind::Content, path.str(), content.digest, status.identity});
+}
+
+void FactRecorder::observed(FactKind kind, StringRef subject) {
+  add({kind, subject.str(), observe(kind, subject)});
+}
+
+void FactRecorder::add(Fact fact) {
+  const FactKind slot = isPathState(fact.kind) ? FactKind::Absent : fact.kind;
+  auto [place, isNew] = facts_.try_emplace({fact.subject, slot}, fact);
+  Fact& known = place->second;
+  if (isNew || known == fact)
+    return;
+  const bool oneWasRead = known.kind != fact.kind && isFile(known.kind) && isFile(fact.kind);
+  if (!oneWasRead || known.identity != fact.identity)
+    spoil(BypassReason::InputChanged, fact.subject);
+  else if (fact.kind == FactKind::Content)
+    known = std::move(fact);
+}
+
+void FactRecorder::forget(StringRef path) { facts_.erase({path.str(), FactKind::Absent}); }
+
+void FactRecorder::spoil(BypassReason reason, const Twine& detail) {
+  if (!spoiled_)
+    spoiled_ = {reason, detail.str()};
+}
+
+std::vector<Fact> FactRecorder::facts() const {
+  std::vector<Fact> all;
+  all.reserve(facts_.size());
+  for (const auto& [key, fact] : facts_)
+    all.push_back(fact);
+  return all;
+}
+
+} // namespace cairn

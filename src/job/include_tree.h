@@ -1,0 +1,49 @@
+// Which file each #include and __has_include of a compile resolved to, and whatever else the
+// compiler proper read. With the sources that it names, it is enough to run the compile again.
+#pragma once
+
+#include "store/object.h"
+
+namespace cairn {
+
+struct IncludeTree {
+  enum class Use : uint8_t {
+    Entered,
+    Skipped, ///< Included again, to no effect: it has a guard.
+    Probed,  ///< By __has_include or __has_embed.
+    Embedded,
+  };
+
+  /// A path that the compiler found.
+  struct Input {
+    std::string path;
+    bool isFolder = false;
+    std::optional<ObjectId> content; ///< For a file that was read.
+    uint32_t identity = 0;           ///< Equal for two names of one file.
+
+    static auto fields(auto& self) {
+      return std::tie(self.path, self.isFolder, self.content, self.identity);
+    }
+  };
+
+  struct Node {
+    uint32_t depth = 0;
+    Use use = Use::Entered;
+    std::string spelling;          ///< Between the quotes or angle brackets.
+    std::optional<uint32_t> input; ///< Into `inputs`. Nothing for a probe that found no file.
+    bool isSystem = false;
+
+    static auto fields(auto& self) {
+      return std::tie(self.depth, self.use, self.spelling, self.input, self.isSystem);
+    }
+  };
+
+  std::vector<std::string> cc1; ///< The compiler proper's arguments.
+  std::vector<Input> inputs;
+  std::vector<Node> nodes; ///< In the order of the text, from the main file on.
+
+  static auto fields(auto& self) { return std::tie(self.cc1, self.inputs, self.nodes); }
+};
+constexpr IncludeTree::Use lastOf(IncludeTree::Use) { return IncludeTree::Use::Embedded; }
+
+} // namespace cairn

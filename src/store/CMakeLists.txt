@@ -1,0 +1,2 @@
+add_library(cairn_store INTERFACE)
+target_link_libraries(cairn_store INTERFACE cairn_support)

@@ -1,0 +1,61 @@
+// Finding, starting and waiting for programs.
+#pragma once
+
+#include "support/file.h"
+
+#include <string>
+#include <vector>
+
+#include <sys/types.h>
+
+namespace cairn {
+
+/// The variable's value, or nothing if it is unset.
+std::optional<StringRef> environmentValue(const char* name);
+/// "NAME=value" for each of these variables that is set.
+std::vector<std::string> variablesNamed(ArrayRef<const char*> names);
+
+/// Finds a program as execvp does. `accept` may pass over a candidate.
+std::optional<std::string> findProgram(StringRef name,
+                                       function_ref<bool(const FileStat&)> accept = nullptr);
+
+struct ProcessSpec {
+  struct Redirect {
+    int from; ///< A descriptor of this process.
+    int to;   ///< Its number in the new one. Redirects are applied in order.
+  };
+
+  std::string program;
+  std::vector<std::string> arguments; ///< With argv[0].
+  std::vector<std::string> variables; ///< "NAME=value" sets one, "NAME" unsets it.
+  std::vector<Redirect> redirects;
+};
+
+/// How a process ended, as waitpid gives it.
+struct ExitStatus {
+  int raw = 0;
+
+  bool succeeded() const { return raw == 0; }
+  /// Nothing if a signal ended it.
+  std::optional<int> code() const;
+};
+
+Expected<pid_t> spawn(const ProcessSpec& spec);
+Expected<ExitStatus> waitFor(pid_t child);
+
+struct CapturedRun {
+  ExitStatus status;
+  std::string out;
+  std::string err;
+};
+
+/// Runs a program to its end with no input, and keeps what it prints.
+Expected<CapturedRun> runCaptured(ProcessSpec spec);
+
+/// Becomes another program. Returns only on failure.
+Error replaceProcess(const std::string& program, const std::vector<std::string>& arguments);
+
+/// The null-terminated array that exec wants. It points into `words`.
+std::vector<char*> toArgv(const std::vector<std::string>& words);
+
+} // namespace cairn
