@@ -18,6 +18,7 @@ add_subdirectory(src/trace)
 add_subdirectory(src/frontend)
 add_subdirectory(src/server)
 add_subdirectory(src/cli)
+add_subdirectory(bench)
 
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -1,0 +1,1 @@
+"""Benchmarks of cairn against the plain compiler, ccache and sccache."""

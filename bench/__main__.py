@@ -1,0 +1,94 @@
+"""The command line: runs the chosen scenarios and gives the verdict."""
+
+import argparse
+import fcntl
+import signal
+import sys
+from pathlib import Path
+
+from bench.harness import descendants, report
+from bench.harness.process import BenchError
+from bench.harness.session import Options, Session
+from bench.projects import catalog
+from bench.scenarios import big_store, cold, differential, edit, extremes, header, hit, memory
+
+SCENARIOS = {
+    "hit": hit.run,
+    "extremes": extremes.run,
+    "big-store": big_store.run,
+    "cold": cold.run,
+    "edit": edit.run,
+    "header": header.run,
+    "memory": memory.run,
+    "differential": differential.run,
+}
+
+
+def positive(text: str) -> int:
+    if int(text) < 1:
+        raise ValueError(text)
+    return int(text)
+
+
+def parse_arguments() -> tuple[list[str], Options]:
+    build = catalog.REPOSITORY / "build"
+    parser = argparse.ArgumentParser(prog="bench/run", description="Times and checks cairn.")
+    add = parser.add_argument
+    add("scenarios", nargs="*", metavar="SCENARIO", help=f"{', '.join(SCENARIOS)} (default: all)")
+    add("--projects", nargs="+", choices=catalog.NAMES, default=catalog.DEFAULT_NAMES)
+    add("--repeat", type=positive, metavar="N", help="rounds of each measurement (default: 3)")
+    add("--quick", action="store_true", help="tiny inputs and one round, to try a scenario")
+    add("--cairn", type=Path, default=build / "bin/cairn", metavar="PATH")
+    add("--work", type=Path, default=build / "bench", metavar="DIR", help="downloads and builds")
+    add("--files", type=positive, metavar="N", help="edit: files sampled from each project")
+    add("--edits", type=positive, metavar="N", help="differential: how many edits")
+    add("--memory", type=positive, default=1000, metavar="MB", help="memory: the budget")
+    add("--seed", type=int, default=1, metavar="N", help="of every random choice")
+    given = parser.parse_args()
+    for name in given.scenarios:
+        if name not in SCENARIOS:
+            parser.error(f"there is no scenario {name}; choose from {', '.join(SCENARIOS)}")
+    return given.scenarios or list(SCENARIOS), Options(
+        projects=tuple(given.projects),
+        repeat=given.repeat or (1 if given.quick else 3),
+        quick=given.quick,
+        cairn=given.cairn.absolute(),
+        work=given.work.resolve(),
+        files=given.files,
+        edits=given.edits,
+        memory_mb=given.memory,
+        seed=given.seed,
+    )
+
+
+def run(scenarios: list[str], options: Options) -> bool:
+    if not options.cairn.is_file():
+        raise BenchError(f"{options.cairn} does not exist. Run scripts/build, or pass --cairn.")
+    options.work.mkdir(parents=True, exist_ok=True)
+    with (options.work / "lock").open("w") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise BenchError(f"another run uses {options.work}. Wait, or pass --work.") from None
+        descendants.adopt_orphans()
+        session = Session(options)
+        report.describe_machine(options.cairn, sys.argv[1:])
+        for name in scenarios:
+            SCENARIOS[name](session)
+        return session.checks.summarize()
+
+
+def main() -> int:
+    # Servers are stopped on the way out, so SIGTERM unwinds the stack as Ctrl-C does.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        return 0 if run(*parse_arguments()) else 1
+    except BenchError as error:
+        print(f"bench/run: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,1 @@
+"""Seeded edits to C and C++ text."""

@@ -1,0 +1,1 @@
+"""Running, timing and checking compiles, and printing the results."""

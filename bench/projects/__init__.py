@@ -1,0 +1,1 @@
+"""The code that gets compiled, as lists of compile commands."""
