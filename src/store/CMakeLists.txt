@@ -1,2 +1,6 @@
-add_library(cairn_store INTERFACE)
-target_link_libraries(cairn_store INTERFACE cairn_support)
+cairn_library(store
+  SOURCES catalog.cpp collector.cpp commit.cpp fault_guard.cpp files.cpp folder.cpp index.cpp
+          packs.cpp record.cpp renewal.cpp repair.cpp store.cpp table.cpp table_audit.cpp
+          use_log.cpp
+  USES cairn_support dep::lmdb dep::zstd)
+cairn_unit_test(store SOURCES store_test.cpp)

@@ -1,0 +1,73 @@
+#include "store/catalog.h"
+
+#include "store/damage.h"
+
+namespace cairn::store {
+namespace {
+
+/// Without the top bit, since DenseMap reserves the highest keys.
+uint64_t prefixOf(const Name& name) { return readStruct<uint64_t>(bytesOf(name)) >> 1; }
+
+bool byNameThenNewest(const Catalog::Item& a, const Catalog::Item& b) {
+  if (const auto order = bytesOf(a.name).compare(bytesOf(b.name)); order != 0)
+    return order < 0;
+  return std::tie(a.location.time, a.location.pack) > std::tie(b.location.time, b.location.pack);
+}
+
+} // namespace
+
+Catalog::Catalog(const Packs& packs, std::vector<Item> items)
+    : packs_(packs), items_(std::move(items)) {
+  if (!std::ranges::is_sorted(items_, byNameThenNewest))
+    std::ranges::sort(items_, byNameThenNewest);
+  items_.erase(std::ranges::unique(items_, {}, &Item::name).begin(), items_.end());
+  byPrefix_.reserve(items_.size());
+  for (Item& item : items_)
+    byPrefix_.try_emplace(prefixOf(item.name), &item);
+}
+
+Catalog::Item* Catalog::find(const Name& name) {
+  Item* const first = byPrefix_.lookup(prefixOf(name));
+  if (first == nullptr || first->name == name)
+    return first;
+  const auto found = std::ranges::lower_bound(items_, name, {}, &Item::name);
+  return found != items_.end() && found->name == name ? &*found : nullptr;
+}
+
+Expected<std::optional<Catalog::Items>> Catalog::keep(Item& root) {
+  Items added;
+  if (!std::exchange(root.kept, true))
+    added.push_back(&root);
+  for (size_t next = 0; next < added.size(); ++next) {
+    CAIRN_ASSIGN(const bool whole, keepRefs(*added[next], added));
+    if (!whole) {
+      release(added);
+      return std::nullopt;
+    }
+  }
+  return added;
+}
+
+void Catalog::release(ArrayRef<Item*> items) {
+  for (Item* item : items)
+    item->kept = false;
+}
+
+Expected<bool> Catalog::keepRefs(const Item& item, Items& added) {
+  if (!item.location.hasRefs)
+    return true;
+  auto pack = packs_.openRecord(reader_, item.name, item.location, RecordReader::Extent::Head);
+  CAIRN_ASSIGN(const bool damaged, foundDamage(pack.takeError()));
+  if (damaged)
+    return false;
+  for (const ObjectId& ref : reader_.info().refs) {
+    Item* const target = find(Name::of(ref));
+    if (target == nullptr)
+      return false;
+    if (!std::exchange(target->kept, true))
+      added.push_back(target);
+  }
+  return true;
+}
+
+} // namespace cairn::store

@@ -1,0 +1,42 @@
+// A list in memory of the store's records, on which upkeep marks those that the next index keeps.
+#pragma once
+
+#include "store/packs.h"
+
+#include <llvm/ADT/DenseMap.h>
+
+namespace cairn::store {
+
+class Catalog {
+public:
+  struct Item {
+    Name name;
+    bool kept = false;
+    Location location;
+  };
+  using Items = std::vector<Item*>;
+
+  /// Of several records of one name, the last committed counts.
+  Catalog(const Packs& packs, std::vector<Item> items);
+
+  /// In the order of their names.
+  llvm::MutableArrayRef<Item> items() { return items_; }
+  Item* find(const Name& name);
+
+  /// Keeps `root` and all that it leads to, and gives the items that were not kept before. If any
+  /// record on the way is missing or damaged, it changes nothing and gives nothing.
+  Expected<std::optional<Items>> keep(Item& root);
+  static void release(ArrayRef<Item*> items);
+
+private:
+  /// False if the record is damaged or leads to one that is not listed.
+  Expected<bool> keepRefs(const Item& item, Items& added);
+
+  const Packs& packs_;
+  std::vector<Item> items_;
+  /// A large store has tens of millions of references to follow, too many to search for.
+  llvm::DenseMap<uint64_t, Item*> byPrefix_;
+  RecordReader reader_;
+};
+
+} // namespace cairn::store

@@ -1,0 +1,186 @@
+#include "store/collector.h"
+
+#include "store/renewal.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cairn::store {
+namespace {
+
+constexpr int maxRounds = 12;
+constexpr uint64_t maxHintBytes = 512 << 20;
+/// LMDB's header, and the pages that it copies on each commit.
+constexpr uint64_t indexBaseBytes = 48 << 10;
+
+/// What `bytes` of rows take in the index once commits have split its pages.
+constexpr uint64_t inIndex(uint64_t bytes) { return bytes + bytes / 2; }
+
+uint64_t minus(uint64_t a, uint64_t b) { return a - std::min(a, b); }
+
+struct PackLoad {
+  PackId id;
+  uint64_t size;
+  uint64_t live;
+
+  double liveShare() const {
+    return size == 0 ? 0 : static_cast<double>(live) / static_cast<double>(size);
+  }
+};
+
+class Round {
+public:
+  Round(Parts& parts, Compaction compaction, bool evict)
+      : parts_(parts), compaction_(compaction), limit_(evict ? parts.maxBytes : UINT64_MAX) {}
+
+  Error run() {
+    CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts_));
+    CAIRN_ASSIGN(Recency recency, parts_.uses.fold());
+    CAIRN_ASSIGN(Catalog catalog, listRecords());
+    besidePacks_ = parts_.folder.sideBytes() + indexBaseBytes;
+    CAIRN_ASSIGN(const FileTime oldestHint, chooseHints());
+    CAIRN_TRY(chooseEntries(catalog, recency));
+    CAIRN_TRY(renewal.finish(catalog, choosePacks(catalog, renewal.closedPacks()), oldestHint));
+    std::vector<uint64_t> tags;
+    for (const Catalog::Item& item : catalog.items())
+      if (item.kept && item.name.space == Space::Entry)
+        tags.push_back(Recency::tagOf(item.name.digest));
+    recency.retain(std::move(tags));
+    return parts_.uses.save(recency);
+  }
+
+  uint64_t evictedEntries() const { return evictedEntries_; }
+  /// Whether packs that should be compacted had to wait for another round.
+  bool leftWork() const { return leftWork_; }
+
+private:
+  /// Leaves out the records whose packs are gone or too short.
+  Expected<Catalog> listRecords() {
+    std::vector<Catalog::Item> items;
+    CAIRN_TRY(parts_.index.forEachRecord([&](const Name& name, const Location& location) {
+      items.push_back({.name = name, .location = location});
+    }));
+    CAIRN_ASSIGN(PackSizes sizes, parts_.packs.list());
+    std::erase_if(items, [&](const Catalog::Item& item) {
+      return item.location.end() > sizes[item.location.pack];
+    });
+    return Catalog(parts_.packs, std::move(items));
+  }
+
+  /// The newest hints may take an eighth of the limit. Gives the time of the oldest that stays.
+  Expected<FileTime> chooseHints() {
+    std::vector<std::pair<FileTime, uint64_t>> hints;
+    CAIRN_TRY(parts_.index.forEachHint([&](const Name&, const Hint& hint) {
+      // LMDB gives whole pages to a value that takes more than half of one.
+      const uint64_t size = rowOverhead + hint.bytes.size();
+      hints.emplace_back(hint.time, size > 2000 ? llvm::alignTo(size, 4096) : inIndex(size));
+      return Error::success();
+    }));
+    llvm::sort(hints, std::greater());
+    uint64_t room = std::min(limit_ / 8, maxHintBytes);
+    for (const auto& [time, size] : hints) {
+      if (size > room)
+        return time + 1;
+      room -= size;
+      besidePacks_ += size;
+    }
+    return 0;
+  }
+
+  Error chooseEntries(Catalog& catalog, const Recency& recency) {
+    std::vector<std::pair<FileTime, Catalog::Item*>> queue;
+    for (Catalog::Item& item : catalog.items())
+      if (item.name.space == Space::Entry)
+        queue.emplace_back(std::max(item.location.time, recency.lastUse(item.name.digest)), &item);
+    llvm::sort(queue, std::greater());
+
+    const uint64_t budget = minus(limit_ / 100 * 85, besidePacks_);
+    uint64_t spent = 0;
+    evictedEntries_ = queue.size();
+    for (const auto& [time, entry] : queue) {
+      CAIRN_ASSIGN(const std::optional<Catalog::Items> added, catalog.keep(*entry));
+      if (!added)
+        continue;
+      const uint64_t rowBytes = added->size() * inIndex(rowOverhead);
+      uint64_t cost = rowBytes;
+      for (const Catalog::Item* item : *added)
+        cost += item->location.size;
+      if (cost > budget - spent) {
+        Catalog::release(*added);
+        if (cost > budget) // It could never fit, and must not take all older entries with it.
+          continue;
+        break;
+      }
+      spent += cost;
+      besidePacks_ += rowBytes;
+      --evictedEntries_;
+    }
+    return Error::success();
+  }
+
+  std::set<PackId> choosePacks(Catalog& catalog, const PackSizes& closed) {
+    std::map<PackId, uint64_t> live;
+    for (const Catalog::Item& item : catalog.items())
+      if (item.kept)
+        live[item.location.pack] += item.location.size;
+    std::vector<PackLoad> loads;
+    uint64_t total = besidePacks_;
+    for (const auto& [id, size] : closed) {
+      loads.push_back({id, size, live[id]});
+      total += size;
+    }
+    std::ranges::sort(loads, {},
+                      [](const PackLoad& load) { return std::pair(load.liveShare(), load.id); });
+
+    // Each collection and each killed writer closes a pack early.
+    const auto isSmall = [&](const PackLoad& load) {
+      return load.size < parts_.packs.targetSize() / 8;
+    };
+    const bool mergeSmall = llvm::count_if(loads, isSmall) >= 8;
+    const uint64_t copyLimit =
+        std::min(std::max(total / 8, 2 * parts_.packs.targetSize()), parts_.folder.freeBytes() / 2);
+    std::set<PackId> retired;
+    uint64_t copied = 0;
+    for (const PackLoad& load : loads) {
+      const bool needed = load.live < load.size && total > limit_ / 10 * 9;
+      const bool worthwhile = compaction_ == Compaction::Thorough && load.liveShare() < 0.98;
+      if (load.live != 0 && !needed && !worthwhile && !(mergeSmall && isSmall(load)))
+        continue;
+      if (!retired.empty() && copied + load.live > copyLimit) {
+        leftWork_ = leftWork_ || needed || worthwhile;
+        continue;
+      }
+      retired.insert(load.id);
+      copied += load.live;
+      total -= load.size - load.live;
+    }
+    return retired;
+  }
+
+  Parts& parts_;
+  const Compaction compaction_;
+  const uint64_t limit_;     ///< None for a store that is within its limit.
+  uint64_t besidePacks_ = 0; ///< What the other files will take.
+  uint64_t evictedEntries_ = 0;
+  bool leftWork_ = false;
+};
+
+} // namespace
+
+Expected<CollectReport> collectGarbage(Parts& parts, Compaction compaction) {
+  CAIRN_ASSIGN(const uint64_t before, parts.measure());
+  CollectReport report;
+  const bool evict = parts.exceedsLimit(before);
+  for (int count = 0; count < maxRounds; ++count) {
+    Round round(parts, compaction, evict);
+    CAIRN_TRY(round.run());
+    CAIRN_ASSIGN(const uint64_t after, parts.measure());
+    report.evictedEntries += round.evictedEntries();
+    report.freedBytes = minus(before, after);
+    // Others do not collect while this process does, so what they have added is its business.
+    if (!round.leftWork() && !(parts.exceedsLimit(after) && round.evictedEntries() > 0))
+      break;
+  }
+  return report;
+}
+
+} // namespace cairn::store

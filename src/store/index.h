@@ -1,0 +1,51 @@
+// The index says where each record lies, and holds the hints. All but the hints can be rebuilt from
+// the packs. Every row carries a checksum of its key and value, since LMDB has none.
+//
+//   key   = space:1 digest:32
+//   value = sum:8 (Location | time:8 hint | nothing)
+//
+// A Location is encoded as in support/serial.h. A row with nothing in it stands for a record that
+// was found damaged. Rows are never deleted: the collector writes a new file without them.
+#pragma once
+
+#include "store/packs.h"
+#include "store/table.h"
+
+namespace cairn::store {
+
+/// Larger hints are not kept.
+constexpr size_t maxHintSize = maxValueSize / 2;
+/// What a row adds to an index whose pages are full, apart from a hint's bytes.
+constexpr uint64_t rowOverhead = 80;
+
+struct Hint {
+  FileTime time = 0; ///< Of its commit.
+  StringRef bytes;
+};
+
+Row recordRow(const Name& name, const Location& location);
+Row forgottenRow(const Name& name);
+Row hintRow(const Name& name, const Hint& hint);
+
+/// A row that does not check out, and a missing file, are Damage. Thread-safe.
+class Index {
+public:
+  explicit Index(std::string path) : table_(std::move(path)) {}
+
+  Expected<std::optional<Location>> locate(const Name& name);
+  Expected<std::optional<std::string>> hint(const HintKey& key);
+
+  /// These go in the order of the names. They see every row that was there from start to end.
+  Error forEachRecord(function_ref<void(const Name&, const Location&)> visit);
+  Error forEachHint(function_ref<Error(const Name&, const Hint&)> visit);
+
+private:
+  Expected<StringRef> unseal(StringRef key, StringRef value) const;
+  Expected<Location> toLocation(StringRef contents) const;
+  Expected<Hint> toHint(StringRef contents) const;
+  Error forEachRow(Space first, Space last, function_ref<Error(const Name&, StringRef)> visit);
+
+  TableReader table_;
+};
+
+} // namespace cairn::store

@@ -1,0 +1,133 @@
+#include "store/repair.h"
+
+#include "store/damage.h"
+#include "store/renewal.h"
+#include "store/table_audit.h"
+
+namespace cairn::store {
+namespace {
+
+Error verify(RecordReader& reader, StringRef path) {
+  const RecordInfo& info = reader.info();
+  Hasher hasher = objectHasher(info.refs);
+  CAIRN_TRY(reader.stream([&](StringRef piece) {
+    hasher.append(piece);
+    return Error::success();
+  }));
+  if (info.name.space == Space::Object && hasher.finish() != info.name.digest)
+    return damageIn(path);
+  return Error::success();
+}
+
+class Check {
+public:
+  explicit Check(Parts& parts) : parts_(parts) {}
+
+  Expected<CheckReport> run() {
+    CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts_));
+    CAIRN_TRY(readIndex());
+    std::set<PackId> damagedPacks;
+    for (const auto& [pack, size] : renewal.closedPacks()) {
+      CAIRN_ASSIGN(damage_[pack], scan(pack));
+      if (damage_[pack] > 0)
+        damagedPacks.insert(pack);
+    }
+    CAIRN_TRY(countLostRecords(renewal.closedPacks()));
+    for (const auto& [pack, count] : damage_)
+      report_.damagedRecords += count;
+
+    Catalog catalog(parts_.packs, std::move(sound_));
+    for (Catalog::Item& item : catalog.items()) {
+      CAIRN_ASSIGN(const auto added, catalog.keep(item));
+      report_.droppedEntries += !added && item.name.space == Space::Entry ? 1 : 0;
+    }
+    CAIRN_TRY(renewal.finish(catalog, std::move(damagedPacks), 0));
+    return report_;
+  }
+
+private:
+  Error auditIndex() {
+    CAIRN_ASSIGN(const Lock lock, parts_.folder.lockWriting());
+    return auditWholeTable(parts_.folder.index());
+  }
+
+  Error readIndex() {
+    std::vector<Catalog::Item> items;
+    CAIRN_ASSIGN(const bool damaged, foundDamage([&]() -> Error {
+                   CAIRN_TRY(auditIndex());
+                   return parts_.index.forEachRecord(
+                       [&](const Name& name, const Location& location) {
+                         items.push_back({.name = name, .location = location});
+                       });
+                 }()));
+    if (!damaged)
+      indexed_.emplace(parts_.packs, std::move(items));
+    return Error::success();
+  }
+
+  Expected<uint64_t> scan(PackId pack) {
+    const std::string path = parts_.packs.path(pack);
+    return parts_.packs.scan(pack, [&](RecordReader& reader, const Location& location) -> Error {
+      CAIRN_TRY(verify(reader, path));
+      ++report_.soundRecords;
+      const Name& name = reader.info().name;
+      // What a sound index does not list was evicted or replaced, and stays so.
+      if (indexed_) {
+        Catalog::Item* const listed = indexed_->find(name);
+        if (listed == nullptr || listed->location != location)
+          return Error::success();
+        listed->kept = true;
+      }
+      sound_.push_back({.name = name, .location = location});
+      return Error::success();
+    });
+  }
+
+  /// A scan cannot tell how many records a damaged stretch held, nor see those that were cut off.
+  Error countLostRecords(const PackSizes& closed) {
+    if (!indexed_)
+      return Error::success();
+    CAIRN_ASSIGN(const PackSizes present, parts_.packs.list());
+    std::map<PackId, uint64_t> lost;
+    for (const Catalog::Item& item : indexed_->items()) {
+      const PackId pack = item.location.pack;
+      if (present.contains(pack) && !closed.contains(pack))
+        sound_.push_back(item); // It was committed during the check.
+      else if (!item.kept)
+        damage_[pack] = std::max(damage_[pack], ++lost[pack]);
+    }
+    return Error::success();
+  }
+
+  Parts& parts_;
+  std::optional<Catalog> indexed_; ///< Nothing if the index is damaged. Kept means verified.
+  std::vector<Catalog::Item> sound_;
+  std::map<PackId, uint64_t> damage_;
+  CheckReport report_;
+};
+
+} // namespace
+
+Error rebuildIndex(Parts& parts) {
+  {
+    // Writers must stop adding to the damaged file, and its room may be needed.
+    CAIRN_ASSIGN(const Lock lock, parts.folder.lockWriting());
+    CAIRN_TRY(removeFile(parts.folder.index()));
+  }
+  CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts));
+  std::vector<Catalog::Item> items;
+  const auto list = [&](RecordReader& reader, const Location& location) {
+    items.push_back({.name = reader.info().name, .location = location});
+    return Error::success();
+  };
+  for (const auto& [pack, size] : renewal.closedPacks())
+    CAIRN_TRY(parts.packs.scan(pack, list).takeError());
+  Catalog catalog(parts.packs, std::move(items));
+  for (Catalog::Item& item : catalog.items())
+    CAIRN_TRY(catalog.keep(item).takeError());
+  return renewal.finish(catalog, {}, 0);
+}
+
+Expected<CheckReport> checkRecords(Parts& parts) { return Check(parts).run(); }
+
+} // namespace cairn::store
