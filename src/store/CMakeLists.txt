@@ -3,4 +3,6 @@ cairn_library(store
           packs.cpp record.cpp renewal.cpp repair.cpp store.cpp table.cpp table_audit.cpp
           use_log.cpp
   USES cairn_support dep::lmdb dep::zstd)
-cairn_unit_test(store SOURCES store_test.cpp)
+cairn_unit_test(store
+  SOURCES collector_test.cpp concurrency_test.cpp fault_guard_test.cpp record_test.cpp
+          repair_test.cpp store_test.cpp table_test.cpp)

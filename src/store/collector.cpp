@@ -1,5 +1,6 @@
 #include "store/collector.h"
 
+#include "store/damage.h"
 #include "store/renewal.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -27,6 +28,19 @@ struct PackLoad {
   }
 };
 
+std::vector<PackLoad> emptiestFirst(Catalog& catalog, const PackSizes& packs) {
+  std::map<PackId, uint64_t> live;
+  for (const Catalog::Item& item : catalog.items())
+    if (item.kept)
+      live[item.location.pack] += item.location.size;
+  std::vector<PackLoad> loads;
+  for (const auto& [id, size] : packs)
+    loads.push_back({id, size, live[id]});
+  std::ranges::sort(loads, {},
+                    [](const PackLoad& load) { return std::pair(load.liveShare(), load.id); });
+  return loads;
+}
+
 class Round {
 public:
   Round(Parts& parts, Compaction compaction, bool evict)
@@ -39,7 +53,9 @@ public:
     besidePacks_ = parts_.folder.sideBytes() + indexBaseBytes;
     CAIRN_ASSIGN(const FileTime oldestHint, chooseHints());
     CAIRN_TRY(chooseEntries(catalog, recency));
-    CAIRN_TRY(renewal.finish(catalog, choosePacks(catalog, renewal.closedPacks()), oldestHint));
+    const std::vector<PackLoad> loads = emptiestFirst(catalog, renewal.closedPacks());
+    if (Error error = renewal.finish(catalog, choosePacks(loads), oldestHint))
+      return makeRoomAfter(std::move(error), loads);
     std::vector<uint64_t> tags;
     for (const Catalog::Item& item : catalog.items())
       if (item.kept && item.name.space == Space::Entry)
@@ -117,27 +133,17 @@ private:
     return Error::success();
   }
 
-  std::set<PackId> choosePacks(Catalog& catalog, const PackSizes& closed) {
-    std::map<PackId, uint64_t> live;
-    for (const Catalog::Item& item : catalog.items())
-      if (item.kept)
-        live[item.location.pack] += item.location.size;
-    std::vector<PackLoad> loads;
+  std::set<PackId> choosePacks(ArrayRef<PackLoad> loads) {
     uint64_t total = besidePacks_;
-    for (const auto& [id, size] : closed) {
-      loads.push_back({id, size, live[id]});
-      total += size;
-    }
-    std::ranges::sort(loads, {},
-                      [](const PackLoad& load) { return std::pair(load.liveShare(), load.id); });
-
+    for (const PackLoad& load : loads)
+      total += load.size;
     // Each collection and each killed writer closes a pack early.
     const auto isSmall = [&](const PackLoad& load) {
       return load.size < parts_.packs.targetSize() / 8;
     };
     const bool mergeSmall = llvm::count_if(loads, isSmall) >= 8;
-    const uint64_t copyLimit =
-        std::min(std::max(total / 8, 2 * parts_.packs.targetSize()), parts_.folder.freeBytes() / 2);
+    const uint64_t copyLimit = std::min(std::max(total / 8, 2 * parts_.packs.targetSize()),
+                                        freeBytesAt(parts_.folder.packs()) / 2);
     std::set<PackId> retired;
     uint64_t copied = 0;
     for (const PackLoad& load : loads) {
@@ -154,6 +160,30 @@ private:
       total -= load.size - load.live;
     }
     return retired;
+  }
+
+  /// On a full disk there is no room for copies or a second index. Then the index and the emptiest
+  /// packs go first, at the cost of the hints and perhaps of some results.
+  Error makeRoomAfter(Error failure, ArrayRef<PackLoad> loads) const {
+    bool full = false;
+    failure =
+        llvm::handleErrors(std::move(failure), [&](std::unique_ptr<llvm::ErrorInfoBase> info) {
+          const int number = info->convertToErrorCode().value();
+          full = number == ENOSPC || number == EDQUOT;
+          return Error(std::move(info));
+        });
+    if (!full || limit_ == UINT64_MAX)
+      return failure;
+    llvm::consumeError(std::move(failure));
+    uint64_t wanted = 2 * fileSize(parts_.folder.index()) + 2 * parts_.packs.targetSize();
+    CAIRN_TRY(parts_.dropIndex());
+    for (const PackLoad& load : loads) {
+      if (load.live != 0 && wanted == 0)
+        break;
+      CAIRN_TRY(removeFile(parts_.packs.path(load.id)));
+      wanted = minus(wanted, load.size);
+    }
+    return damageIn(parts_.folder.index());
   }
 
   Parts& parts_;

@@ -2,6 +2,7 @@
 
 #include "store/fault_guard.h"
 
+#include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace cairn::store {
@@ -31,6 +32,11 @@ Error renameFile(const std::string& from, const std::string& to) {
 uint64_t fileSize(const Twine& path) {
   const auto status = statPath(path);
   return status ? status->size : 0;
+}
+
+uint64_t freeBytesAt(const std::string& path) {
+  struct statvfs status;
+  return ::statvfs(path.c_str(), &status) == 0 ? status.f_bavail * status.f_frsize : 0;
 }
 
 Expected<size_t> readAt(int fd, uint64_t offset, llvm::MutableArrayRef<char> buffer) {

@@ -14,6 +14,8 @@ Error removeFile(const std::string& path);
 Error renameFile(const std::string& from, const std::string& to);
 /// 0 for a missing file.
 uint64_t fileSize(const Twine& path);
+/// The room left on the file system that holds `path`.
+uint64_t freeBytesAt(const std::string& path);
 /// Reads until `buffer` is full or the file ends, and gives the count.
 Expected<size_t> readAt(int fd, uint64_t offset, llvm::MutableArrayRef<char> buffer);
 

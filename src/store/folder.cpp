@@ -12,7 +12,6 @@
 #include <thread>
 
 #include <sys/file.h>
-#include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace cairn::store {
@@ -129,11 +128,6 @@ uint64_t Folder::sideBytes() const {
        {version(), state(), uses(), foldingUses(), recency(), newRecency()})
     total += fileSize(path);
   return total;
-}
-
-uint64_t Folder::freeBytes() const {
-  struct statvfs status;
-  return ::statvfs(data_.c_str(), &status) == 0 ? status.f_bavail * status.f_frsize : 0;
 }
 
 Expected<std::optional<Lock>> Folder::tryLock(const std::string& path,

@@ -43,8 +43,6 @@ public:
 
   /// The size of all of cairn's files but the packs and the index.
   uint64_t sideBytes() const;
-  /// The room left on the file system.
-  uint64_t freeBytes() const;
 
   /// Held, briefly, to append to a pack or to change the index.
   Expected<Lock> lockWriting() const;

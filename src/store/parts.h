@@ -17,6 +17,12 @@ struct Parts {
     CAIRN_ASSIGN(const uint64_t packBytes, packs.totalBytes());
     return totalBytes(packBytes);
   }
+  /// Nobody commits without an index, and nobody can make one but the holder of the upkeep lock.
+  Error dropIndex() const {
+    CAIRN_ASSIGN(const Lock lock, folder.lockWriting());
+    CAIRN_TRY(removeFile(folder.newIndex()));
+    return removeFile(folder.index());
+  }
   bool exceedsLimit(uint64_t bytes) const { return maxBytes != 0 && bytes > maxBytes; }
 
   const uint64_t maxBytes;

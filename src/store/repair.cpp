@@ -109,11 +109,7 @@ private:
 } // namespace
 
 Error rebuildIndex(Parts& parts) {
-  {
-    // Writers must stop adding to the damaged file, and its room may be needed.
-    CAIRN_ASSIGN(const Lock lock, parts.folder.lockWriting());
-    CAIRN_TRY(removeFile(parts.folder.index()));
-  }
+  CAIRN_TRY(parts.dropIndex());
   CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts));
   std::vector<Catalog::Item> items;
   const auto list = [&](RecordReader& reader, const Location& location) {

@@ -158,6 +158,9 @@ Error Store::trim() {
   CAIRN_ASSIGN(const std::optional<Lock> lock, impl_->folder.tryLockUpkeep());
   if (!lock)
     return Error::success();
+  CAIRN_ASSIGN(const bool stillOver, impl_->isOverLimit());
+  if (!stillOver)
+    return Error::success();
   return impl_->withIndexInUpkeep([&] { return collectGarbage(*impl_, Compaction::AsNeeded); })
       .takeError();
 }
@@ -173,14 +176,8 @@ Expected<CheckReport> Store::check() {
 }
 
 Error Store::clear() {
-  const Folder& folder = impl_->folder;
-  CAIRN_ASSIGN(const Lock upkeep, folder.lockUpkeep(upkeepWait));
-  {
-    // Without an index nobody commits, and nobody can make one before the upkeep lock is free.
-    CAIRN_ASSIGN(const Lock writing, folder.lockWriting());
-    for (const std::string& path : {folder.index(), folder.newIndex(), folder.state()})
-      CAIRN_TRY(removeFile(path));
-  }
+  CAIRN_ASSIGN(const Lock lock, impl_->folder.lockUpkeep(upkeepWait));
+  CAIRN_TRY(impl_->dropIndex());
   CAIRN_ASSIGN(const PackSizes packs, impl_->packs.list());
   for (const auto& [pack, size] : packs)
     CAIRN_TRY(removeFile(impl_->packs.path(pack)));

@@ -56,8 +56,11 @@ void closeEnvironment(MDB_env*& env) {
 }
 
 Error failure(const std::string& path, const char* action, int code) {
-  if (code < 0 || code == ENOENT || code == EINVAL)
+  // EBADF comes of an empty file, which LMDB tries to set up even when it may only read.
+  if (code < 0 || code == ENOENT || code == EINVAL || code == EBADF)
     return damageIn(path);
+  if (code == EIO && freeBytesAt(path) < (1 << 20)) // LMDB's word for a short write.
+    code = ENOSPC;
   return systemError(Twine("cannot ") + action + " " + path, code);
 }
 

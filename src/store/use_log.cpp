@@ -82,8 +82,9 @@ Expected<Recency> UseLog::fold() const {
     uses.resize(room);
     llvm::sort(uses, byTagThenNewest);
   }
-  CAIRN_TRY(save(recency));
-  CAIRN_TRY(removeFile(folder_.foldingUses()));
+  // A full disk must not stop the collection that would make room. The next fold tries again.
+  if (!llvm::errorToBool(save(recency)))
+    CAIRN_TRY(removeFile(folder_.foldingUses()));
   return recency;
 }
 
