@@ -1,0 +1,15 @@
+// Runs a compiler so that it cannot tell that its output is being kept.
+#pragma once
+
+#include "support/process.h"
+
+namespace cairn {
+
+/// Runs a program to its end and keeps what it prints. It shares this process's stdin. If this
+/// process's stderr is a terminal, the program's is a raw terminal of the same size.
+///
+/// A signal that asks this process to end is passed on, and takes effect here once the program is
+/// gone. If such a signal ends the program alone, it ends this process too.
+Expected<CapturedRun> runAttended(ProcessSpec spec);
+
+} // namespace cairn

@@ -1,0 +1,60 @@
+#include "trace/noise.h"
+
+#include "support/process.h"
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+/// How libiberty's choose_tmpdir tries a folder. A `stat` of the one that it takes may follow.
+bool triesTemporaryFolder(const Event& event) {
+  return event.call == Call::Access && event.flags == (R_OK | W_OK | X_OK);
+}
+
+/// The named pipe through which make hands out job slots.
+StringRef jobserverPath() {
+  return environmentValue("MAKEFLAGS")
+      .value_or("")
+      .rsplit("--jobserver-auth=fifo:")
+      .second.split(' ')
+      .first;
+}
+
+bool isKernelNoise(const Event& event, const CompilePlan& plan) {
+  const StringRef path = event.path;
+  if (path == "/dev/null" || path == "/dev/urandom")
+    return true;
+  // Clang asks for its own name and for that of each file that it has opened.
+  if (path == "/proc/self/exe" || path == "/proc/self/fd")
+    return !event.reads();
+  if (path.starts_with("/proc/self/fd/"))
+    return event.call == Call::ReadLink;
+  return plan.usesCpu && (path == "/proc/cpuinfo" || path.starts_with("/sys/devices/system/cpu/"));
+}
+
+} // namespace
+
+bool isKernelPath(StringRef path) {
+  return (path.starts_with("/dev/") && !path.starts_with("/dev/shm")) ||
+         (path.starts_with("/proc/") && !path.starts_with("/proc/self/cwd")) ||
+         path.starts_with("/sys/");
+}
+
+void dropNoise(std::vector<Event>& events, const CompilePlan& plan) {
+  const StringRef jobserver = jobserverPath();
+  std::optional<StringRef> justTried;
+  size_t kept = 0;
+  for (const Event& event : events) {
+    const bool checksTried = event.call == Call::Stat && event.path == justTried;
+    justTried = triesTemporaryFolder(event) ? std::optional(event.path) : std::nullopt;
+    const bool namesFile = event.looksUp() || event.writes();
+    const bool isNoise = justTried || checksTried || isKernelNoise(event, plan) ||
+                         event.path.empty() || event.path == jobserver;
+    if (!namesFile || !isNoise)
+      events[kept++] = event;
+  }
+  events.resize(kept);
+}
+
+} // namespace cairn
