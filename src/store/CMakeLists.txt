@@ -1,7 +1,7 @@
 cairn_library(store
   SOURCES catalog.cpp collector.cpp commit.cpp fault_guard.cpp files.cpp folder.cpp index.cpp
           packs.cpp record.cpp renewal.cpp repair.cpp store.cpp table.cpp table_audit.cpp
-          use_log.cpp
+          table_pages.cpp table_reader.cpp use_log.cpp
   USES cairn_support dep::lmdb dep::zstd)
 cairn_unit_test(store
   SOURCES collector_test.cpp concurrency_test.cpp fault_guard_test.cpp record_test.cpp

@@ -81,15 +81,16 @@ private:
   }
 
   Error checkReferences() {
-    std::set<ObjectId> checked;
+    std::vector<Name> outside;
     for (const EncodedRecord& record : records_)
       for (const ObjectId& ref : record.info.refs)
-        if (!encoded_.contains(ref) && checked.insert(ref).second) {
-          CAIRN_ASSIGN(const auto location, parts_.index.locate(Name::of(ref)));
-          if (!location)
-            return makeError("cannot store a reference to cairn://" + ref.digest.hex() +
-                             ", which is not in the store; it may just have been evicted");
-        }
+        if (!encoded_.contains(ref))
+          outside.push_back(Name::of(ref));
+    std::ranges::sort(outside);
+    CAIRN_ASSIGN(const std::optional<Name> absent, parts_.index.firstAbsent(outside));
+    if (absent)
+      return makeError("cannot store a reference to cairn://" + absent->digest.hex() +
+                       ", which is not in the store; it may just have been evicted");
     return Error::success();
   }
 

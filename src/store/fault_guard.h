@@ -1,6 +1,6 @@
-// LMDB trusts its mapped file, so a damaged or shortened one makes it fault. The guard turns such a
-// fault into a return value. Entering it makes no system call: the handlers are installed once, and
-// leave the signal mask alone so that it need not be saved.
+// LMDB trusts its mapped file, so one that is cut short or damaged during a write makes it fault.
+// The guard turns such a fault into a return value. Entering it makes no system call: the handlers
+// are installed once, and leave the signal mask alone so that it need not be saved.
 #pragma once
 
 #include "support/error.h"

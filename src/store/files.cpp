@@ -1,11 +1,19 @@
 #include "store/files.h"
 
+#include "store/damage.h"
 #include "store/fault_guard.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>
 
 namespace cairn::store {
+
+Expected<Fd> openExisting(const std::string& path) {
+  Fd fd(::open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+  if (!fd)
+    return errno == ENOENT ? damageIn(path) : systemError("cannot open " + path);
+  return fd;
+}
 
 Expected<Fd> createFile(const std::string& path, int flags) {
   surviveFileSizeLimit();

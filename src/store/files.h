@@ -7,6 +7,8 @@
 
 namespace cairn::store {
 
+/// Opens a file for reading. If it is gone, that is Damage.
+Expected<Fd> openExisting(const std::string& path);
 /// Opens a file for writing. It is created if need be, with mode 0600 whatever the umask.
 Expected<Fd> createFile(const std::string& path, int flags = 0);
 /// A file that is already gone is no failure.

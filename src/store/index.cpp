@@ -45,14 +45,32 @@ Expected<Hint> Index::toHint(StringRef contents) const {
   return Hint{readStruct<FileTime>(contents), contents.drop_front(sizeof(FileTime))};
 }
 
-Expected<std::optional<Location>> Index::locate(const Name& name) {
-  CAIRN_ASSIGN(const std::optional<std::string> value, table_.get(bytesOf(name)));
+Expected<std::optional<Location>> Index::toLocation(const Name& name,
+                                                    const std::optional<std::string>& value) const {
   if (!value)
     return std::nullopt;
   CAIRN_ASSIGN(const StringRef contents, unseal(bytesOf(name), *value));
   if (contents.empty())
     return std::nullopt;
   return toLocation(contents);
+}
+
+Expected<std::optional<Location>> Index::locate(const Name& name) {
+  CAIRN_ASSIGN(const std::optional<std::string> value, table_.get(bytesOf(name)));
+  return toLocation(name, value);
+}
+
+Expected<std::optional<Name>> Index::firstAbsent(ArrayRef<Name> names) {
+  std::vector<StringRef> keys;
+  for (const Name& name : names)
+    keys.push_back(bytesOf(name));
+  CAIRN_ASSIGN(const auto values, table_.getAll(keys));
+  for (size_t i = 0; i < names.size(); ++i) {
+    CAIRN_ASSIGN(const std::optional<Location> location, toLocation(names[i], values[i]));
+    if (!location)
+      return names[i];
+  }
+  return std::nullopt;
 }
 
 Expected<std::optional<std::string>> Index::hint(const HintKey& key) {

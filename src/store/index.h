@@ -9,7 +9,7 @@
 #pragma once
 
 #include "store/packs.h"
-#include "store/table.h"
+#include "store/table_reader.h"
 
 namespace cairn::store {
 
@@ -33,6 +33,8 @@ public:
   explicit Index(std::string path) : table_(std::move(path)) {}
 
   Expected<std::optional<Location>> locate(const Name& name);
+  /// The first of these names that has no record. For the holder of the writing lock.
+  Expected<std::optional<Name>> firstAbsent(ArrayRef<Name> names);
   Expected<std::optional<std::string>> hint(const HintKey& key);
 
   /// These go in the order of the names. They see every row that was there from start to end.
@@ -41,6 +43,8 @@ public:
 
 private:
   Expected<StringRef> unseal(StringRef key, StringRef value) const;
+  Expected<std::optional<Location>> toLocation(const Name& name,
+                                               const std::optional<std::string>& value) const;
   Expected<Location> toLocation(StringRef contents) const;
   Expected<Hint> toHint(StringRef contents) const;
   Error forEachRow(Space first, Space last, function_ref<Error(const Name&, StringRef)> visit);

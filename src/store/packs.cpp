@@ -84,9 +84,7 @@ bool Packs::covers(const Location& location) const {
 
 Expected<OpenPack> Packs::open(PackId id) const {
   OpenPack pack{id, path(id), {}};
-  pack.fd.reset(::open(pack.path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  if (!pack.fd)
-    return errno == ENOENT ? damageIn(pack.path) : systemError("cannot open " + pack.path);
+  CAIRN_ASSIGN(pack.fd, openExisting(pack.path));
   return pack;
 }
 

@@ -16,9 +16,12 @@ using llvm::support::little64_t;
 using llvm::support::ulittle32_t;
 using llvm::support::ulittle64_t;
 
-constexpr int zstdLevel = 1;
 /// Below this, setting zstd up costs more than the bytes saved are worth.
 constexpr size_t smallestCompressed = 512;
+
+/// The hit of a large object is nearly all decoding. Level -1 decodes about a sixth faster than
+/// level 1, and takes a twelfth more room.
+int zstdLevelFor(uint64_t plainSize) { return plainSize < (4 << 20) ? 1 : -1; }
 
 enum class Encoding : uint8_t { Chunks };
 
@@ -86,14 +89,14 @@ EncodedRecord RecordEncoder::encode(const Name& name, ObjectKind kind, FileTime 
 }
 
 void RecordEncoder::appendChunk(EncodedRecord& record, uint64_t number, StringRef plain) {
-  const StringRef data = compress(plain);
+  const StringRef data = compress(plain, zstdLevelFor(record.info.plainSize));
   const ChunkHead head{ulittle64_t(chunkSum(record.info, number, data)), ulittle32_t(data.size())};
   record.bytes += bytesOf(head);
   record.bytes += data;
 }
 
 /// Gives `plain` back unless zstd saves a sixteenth of it.
-StringRef RecordEncoder::compress(StringRef plain) {
+StringRef RecordEncoder::compress(StringRef plain, int level) {
   if (plain.size() < smallestCompressed)
     return plain;
   if (!context_) {
@@ -104,7 +107,7 @@ StringRef RecordEncoder::compress(StringRef plain) {
     return plain;
   const size_t size =
       ZSTD_compressCCtx(context_.get(), buffer_.get(), plain.size() - plain.size() / 16,
-                        plain.data(), plain.size(), zstdLevel);
+                        plain.data(), plain.size(), level);
   return ZSTD_isError(size) != 0 ? plain : StringRef(buffer_.get(), size);
 }
 
@@ -131,8 +134,10 @@ Error RecordReader::open(const RecordSource& source, Extent extent) {
 }
 
 Error RecordReader::stream(function_ref<Error(StringRef)> sink) {
-  if (!output_)
-    output_ = std::make_unique_for_overwrite<char[]>(chunkSize);
+  if (const size_t wanted = std::min<uint64_t>(chunkSize, info_.plainSize); wanted > outputSize_) {
+    output_ = std::make_unique_for_overwrite<char[]>(wanted);
+    outputSize_ = wanted;
+  }
   for (uint64_t number = 0; number * chunkSize < info_.plainSize; ++number) {
     CAIRN_ASSIGN(const StringRef plain, readChunk(number, output_.get()));
     CAIRN_TRY(sink(plain));

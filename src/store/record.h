@@ -61,7 +61,7 @@ public:
 
 private:
   void appendChunk(EncodedRecord& record, uint64_t number, StringRef plain);
-  StringRef compress(StringRef plain);
+  StringRef compress(StringRef plain, int level);
 
   std::shared_ptr<ZSTD_CCtx_s> context_;
   std::unique_ptr<char[]> buffer_;
@@ -106,6 +106,7 @@ private:
   std::unique_ptr<char[]> input_;
   size_t inputSize_ = 0;
   std::unique_ptr<char[]> output_;
+  size_t outputSize_ = 0;
   std::shared_ptr<ZSTD_DCtx_s> context_;
 };
 

@@ -36,7 +36,7 @@ protected:
         fs::remove_all(root);
         fs::copy(original, root, fs::copy_options::recursive);
         const auto store = open();
-        if (round % 2 == 1) // Half of the time the damage strikes an index that is mapped.
+        if (round % 2 == 1) // Half of the time the damage strikes an index that is open.
           store->contains(results[0].output);
         damage(root + file.substr(original.size()), random);
         expectHealing(*store, results);

@@ -72,7 +72,7 @@ TEST_F(StoreTest, DropsAnOversizedHint) {
   EXPECT_EQ(store->hint(hintKey(1)), std::nullopt);
 }
 
-TEST_F(StoreTest, FollowsAnIndexThatOutgrowsItsMap) {
+TEST_F(StoreTest, KeepsLargeHints) {
   const auto reader = open();
   fill(*reader, 1);
   for (uint64_t number = 10; number < 20; ++number) {

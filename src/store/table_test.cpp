@@ -1,6 +1,7 @@
 #include "store/damage.h"
 #include "store/table.h"
 #include "store/table_audit.h"
+#include "store/table_reader.h"
 #include "store/testing.h"
 
 #include <map>
