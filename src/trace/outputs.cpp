@@ -52,8 +52,10 @@ public:
   Effects effects() {
     Effects effects;
     for (const auto& [path, file] : files_) {
-      if (!file.exists && !file.isTemporary)
+      if (!file.exists && !file.isTemporary) {
         effects.removed.push_back(path.str());
+        recorder_.missing(path, ENOENT); // Where there is nothing to remove, a hit is exact.
+      }
       if (!file.exists)
         continue;
       if (file.isTemporary)

@@ -50,18 +50,6 @@ void recordProgram(StringRef name, ArrayRef<FileIdentity> found, FactRecorder& r
   recorder.observed(FactKind::Program, name);
 }
 
-/// The loader's own look-ups come before the shim, but those on LD_LIBRARY_PATH are easy to tell.
-void recordLibrarySearch(StringRef library, FactRecorder& recorder) {
-  for (const StringRef folder :
-       llvm::split(environmentValue("LD_LIBRARY_PATH").value_or(""), ':')) {
-    if (folder.empty())
-      continue;
-    const std::string path = (folder + "/" + filename(library)).str();
-    if (!statPath(path) && errno == ENOENT)
-      recorder.missing(path, ENOENT);
-  }
-}
-
 bool testsProgram(const Event& event) {
   return event.call == Call::Access && (event.flags & X_OK) != 0;
 }
@@ -166,8 +154,6 @@ std::vector<ProgramFile> recordPrograms(ArrayRef<Event> events, FactRecorder& re
       recorder.spoil(BypassReason::InputChanged, event.path);
     if (isNew)
       files.push_back({event.path.str(), event.status});
-    if (isNew && event.call == Call::Library)
-      recordLibrarySearch(event.path, recorder);
   }
   for (const auto& name : searched)
     recordProgram(name.getKey(), startedByName[name.getKey()], recorder);
