@@ -99,6 +99,25 @@ TEST_F(Programs, TheShimMayLieAnywhere) {
               HasSubstr("cannot be traced"));
 }
 
+TEST_F(Programs, TheShimChangesNoOutcome) {
+  build("lib/own.so", "int own;", {"-shared", "-fPIC"});
+  build("bin/gcc", R"(
+    #include <dlfcn.h>
+    #include <errno.h>
+    #include <stdlib.h>
+    #include <unistd.h>
+    int main(int count, char** words) {
+      errno = EDOM;
+      if (access("a.c", R_OK) != 0 || errno != EDOM) return 1;
+      if (access("none", R_OK) == 0 || errno != ENOENT) return 2;
+      if (!realpath("a.c", 0) || !dlopen("own.so", RTLD_NOW)) return 3;
+      if (count > 1) execl(words[0], words[0], (char*)0);
+      return count == 1 ? 42 : 4;
+    })",
+        {"-Wl,--enable-new-dtags,-rpath,$ORIGIN/../lib"});
+  EXPECT_EQ(trace({"bin/gcc", "-c", "a.c"}).exitCode, 42);
+}
+
 TEST_F(Programs, ACrashIsLeftToTheRealCommand) {
   build("bin/gcc", "#include <signal.h>\nint main(void) { raise(SIGUSR1); }", {});
   EXPECT_THAT(failureOf(tryTrace({"bin/gcc", "-c", "a.c"})), HasSubstr("crashed"));

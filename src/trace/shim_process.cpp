@@ -48,6 +48,12 @@ template <class Use> int withWords(char* first, va_list& rest, Use use) {
   return result;
 }
 
+/// Apart from its caller, which must have nothing on the stack.
+[[gnu::noinline]] void logLoad(const char* path) {
+  if (path != nullptr)
+    log({Call::Load, path});
+}
+
 } // namespace
 
 // NOLINTBEGIN(bugprone-reserved-identifier,readability-identifier-naming): the names are libc's.
@@ -97,8 +103,7 @@ CAIRN_HOOK(int, posix_spawnp, pid_t* child, const char* name, void* actions, voi
 }
 
 CAIRN_HOOK(void*, dlopen, const char* path, int flags) {
-  if (path != nullptr)
-    log({Call::Load, path});
+  logLoad(path);
   // This must stay a tail call: dlopen searches the run path of whoever it will return to.
   return CAIRN_NEXT(dlopen)(path, flags);
 }

@@ -29,8 +29,11 @@ Expected<Trace> Trace::create(FileTime startedAt, uint64_t capacity) {
   // Growing a file past `ulimit -f` raises a signal, even a file in memory.
   if (rlimit limit{}; ::getrlimit(RLIMIT_FSIZE, &limit) == 0)
     capacity = std::min<uint64_t>(capacity, limit.rlim_cur);
+  // Under `ulimit -v`, the mapping must not take room that the compiler needs.
+  if (rlimit limit{}; ::getrlimit(RLIMIT_AS, &limit) == 0)
+    capacity = std::min<uint64_t>(capacity, limit.rlim_cur / 128);
   if (capacity < sizeof(TraceHeader))
-    return makeError("the limit on file sizes leaves no room for the compiler's trace");
+    return makeError("the process's limits leave no room for the compiler's trace");
 
   CAIRN_ASSIGN(Fd file, memoryFile("cairn-trace"));
   if (::ftruncate(file.get(), static_cast<off_t>(capacity)) != 0)
