@@ -18,7 +18,7 @@ TEST_F(CollectorTest, EvictsInTheOrderOfLastUse) {
     fill(*store, 80, size);
     std::vector<uint64_t> order(80);
     std::iota(order.begin(), order.end(), 0);
-    std::shuffle(order.begin(), order.end(), std::mt19937_64(1));
+    std::shuffle(order.begin(), order.end(), seeded(1));
     for (const uint64_t number : order)
       store->markUsed(actionKey(number));
     if (rebuild)

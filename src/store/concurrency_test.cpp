@@ -56,7 +56,7 @@ protected:
 };
 
 TEST_F(ConcurrencyTest, SixteenWorkersEvictAndAreKilled) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random = seeded(1);
   const auto startWorker = [&] {
     return startChild([&, own = std::mt19937_64(random())]() mutable {
       for (auto store = open(limit); lookUpOrCommit(*store, own() % keys);)
@@ -107,7 +107,8 @@ TEST_F(ConcurrencyTest, CompactionLosesNothingEvenWhenKilled) {
       }
       return false;
     });
-    EXPECT_EQ(countWhole(*store, count), count);
+    for (uint64_t pass = 0; pass <= round; ++pass)
+      EXPECT_EQ(countWhole(*store, count), count);
     killChild(collector);
   }
   EXPECT_EQ(countWhole(*open(), count), count);

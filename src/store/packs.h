@@ -17,8 +17,8 @@
 namespace cairn::store {
 
 /// The time of the pack's creation, so that no later pack has the same id.
-enum class PackId : uint64_t { None };
-constexpr PackId lastOf(PackId) { return PackId{UINT64_MAX}; }
+enum class PackId : uint64_t { None, Last = UINT64_MAX };
+constexpr PackId lastOf(PackId) { return PackId::Last; }
 
 using PackSizes = std::map<PackId, uint64_t>;
 

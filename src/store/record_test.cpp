@@ -37,7 +37,7 @@ protected:
 };
 
 TEST_F(RecordTest, RoundTrips) {
-  std::mt19937_64 random(1);
+  std::mt19937_64 random = seeded(1);
   std::vector<size_t> sizes{0, 1, chunkSize - 1, chunkSize, chunkSize + 1, 3 * chunkSize};
   for (int i = 0; i < 80; ++i)
     sizes.push_back(random() % (size_t{2} << random() % 19));

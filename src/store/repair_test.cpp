@@ -29,7 +29,7 @@ protected:
     }
     const std::string original = scratch.path("original");
     fs::copy(root, original, fs::copy_options::recursive);
-    std::mt19937_64 random(1);
+    std::mt19937_64 random = seeded(1);
     for (const std::string& file : filesIn(original))
       for (int round = 0; round < (file.ends_with("index") ? 8 * rounds : rounds); ++round) {
         SCOPED_TRACE(file + " " + std::to_string(round));

@@ -26,7 +26,7 @@ protected:
   }
 
   std::string path = scratch.path("table");
-  std::mt19937_64 random{1};
+  std::mt19937_64 random = seeded(1);
   std::map<std::string, std::string> model;
 };
 

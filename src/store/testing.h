@@ -12,6 +12,9 @@
 
 namespace cairn {
 
+/// The same sequence in every run, so that a failure can be repeated.
+inline std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
+
 /// Bytes that do not compress.
 inline std::string noise(uint64_t seed, size_t size) {
   std::mt19937_64 random(seed);
