@@ -1,0 +1,8 @@
+# Each script is a test of the built launcher against the plain compiler. See lib.sh.
+file(GLOB scripts CONFIGURE_DEPENDS *-*.sh)
+foreach(script IN LISTS scripts)
+  get_filename_component(name ${script} NAME_WE)
+  add_test(NAME ${name} COMMAND bash ${script})
+  set_tests_properties(${name} PROPERTIES ENVIRONMENT "CAIRN=$<TARGET_FILE:cairn>" TIMEOUT 300
+                                          SKIP_RETURN_CODE 77)
+endforeach()

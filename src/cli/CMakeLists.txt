@@ -1,0 +1,18 @@
+cairn_library(cli SOURCES inspect.cpp installation.cpp maintain.cpp print_objects.cpp stats.cpp
+                          subcommands.cpp
+              USES cairn_server_client cairn_trace CLI11::CLI11)
+target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}"
+                                             CAIRN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
+
+add_executable(cairn-worker worker_main.cpp)
+target_link_libraries(cairn-worker PRIVATE cairn_server)
+# It finds its libraries where clang does.
+set_target_properties(cairn-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CAIRN_PRIVATE_DIR}
+                                              BUILD_RPATH ${LLVM_LIBRARY_DIR})
+
+# A hit is over in less time than loading one shared library takes.
+add_executable(cairn main.cpp)
+target_link_libraries(cairn PRIVATE cairn_cli dep::llvm_static)
+target_link_options(cairn PRIVATE -static LINKER:--gc-sections)
+set_target_properties(cairn PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
+add_dependencies(cairn cairn-worker)

@@ -1,0 +1,7 @@
+cairn_library(frontend
+  SOURCES backend_gate.cpp checkpointer.cpp clang_internals.cpp compiler_proper.cpp driver.cpp
+          embedded_compiler.cpp include_recorder.cpp libc_watch.cpp memory_file.cpp placement.cpp
+          recording_file_system.cpp replay_file_system.cpp source_buffer.cpp source_checksums.cpp
+          surroundings.cpp
+  USES cairn_job dep::clang_shared)
+set_source_files_properties(clang_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)

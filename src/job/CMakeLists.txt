@@ -1,2 +1,6 @@
-cairn_library(job SOURCES bypass.cpp command.cpp display.cpp fact.cpp file_digests.cpp
-              USES cairn_store)
+cairn_library(job
+  SOURCES bypass.cpp command.cpp compile_plan.cpp compiler.cpp config_file.cpp counters.cpp
+          display.cpp explain.cpp fact.cpp fact_checker.cpp fact_list.cpp file_digests.cpp flags.cpp
+          history.cpp job.cpp keys.cpp lookup.cpp outputs.cpp record.cpp report.cpp reuse.cpp
+          schema.cpp settings.cpp verify.cpp
+  USES cairn_store)

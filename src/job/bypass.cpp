@@ -1,17 +1,11 @@
 #include "job/bypass.h"
 
-#include <array>
+#include "job/wording.h"
 
 namespace cairn {
 namespace {
 
-struct Wording {
-  StringRef name;
-  StringRef description;
-};
-
-// In the order of BypassReason.
-constexpr auto wordings = std::to_array<Wording>({
+constexpr auto wordings = makeWordings<BypassReason>({
     {"link", "the command links"},
     {"no_compile", "the command compiles nothing"},
     {"preprocess", "the command only preprocesses or checks"},
@@ -34,7 +28,6 @@ constexpr auto wordings = std::to_array<Wording>({
     {"worker_error", "the embedded compiler could not finish"},
     {"bad_setting", "a setting is invalid"},
 });
-static_assert(wordings.size() == static_cast<size_t>(lastOf(BypassReason{})) + 1);
 
 class BypassInfo : public llvm::ErrorInfo<BypassInfo> {
 public:
@@ -51,11 +44,9 @@ char BypassInfo::ID;
 
 } // namespace
 
-StringRef nameOf(BypassReason reason) { return wordings[static_cast<size_t>(reason)].name; }
+StringRef nameOf(BypassReason reason) { return wordings[reason].name; }
 
-StringRef describe(BypassReason reason) {
-  return wordings[static_cast<size_t>(reason)].description;
-}
+StringRef describe(BypassReason reason) { return wordings[reason].description; }
 
 Error bypassError(BypassReason reason, const Twine& detail) {
   return llvm::make_error<BypassInfo>(Bypass{reason, detail.str()});

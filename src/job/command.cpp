@@ -122,6 +122,11 @@ Expected<Command> captureCommand(const std::string& program, ArrayRef<std::strin
   return command;
 }
 
+bool isCommandVariable(StringRef name) {
+  return name == "PWD" || llvm::is_contained(outputVariables, name) ||
+         llvm::is_contained(unsupportedVariables, name);
+}
+
 std::optional<StringRef> variableOf(const Command& command, StringRef name) {
   for (StringRef variable : command.variables)
     if (variable.consume_front(name) && variable.consume_front("="))

@@ -27,6 +27,9 @@ struct Command {
 /// Completes `program` and `arguments` with this process's directory and environment.
 Expected<Command> captureCommand(const std::string& program, ArrayRef<std::string> arguments);
 
+/// Whether a command's `variables` would include this one, or its `directory` stands for it.
+bool isCommandVariable(StringRef name);
+
 /// The value that the command has for one of its variables.
 std::optional<StringRef> variableOf(const Command& command, StringRef name);
 

@@ -7,19 +7,19 @@ namespace cairn {
 
 enum class CompilerFamily : uint8_t { Clang, Gcc };
 
-/// One source file to one object or assembly file.
+/// One source file to one object, assembly file or list of dependencies.
 struct CompilePlan {
   CompilerFamily family = CompilerFamily::Clang;
   std::string source;
-  std::string output;
-  std::optional<std::string> depfile;     ///< If -MF names it.
-  std::vector<std::string> searchFolders; ///< Of the -I flags, in order.
-  /// The other arguments: those that leave out `searchFolders`, `depfile` and, unless the
-  /// depfile's target is made from it, `output`.
+  std::string output; ///< Empty if the compiler prints its result.
+  /// Of the -MF flag and the -I flags, in order, where `contentArguments` leaves them out.
+  std::optional<std::string> depfile;
+  std::vector<std::string> searchFolders;
+  /// The arguments without the search folders and output names that cannot show in the result.
   std::vector<std::string> contentArguments;
-  /// Whether a flag lets the search path or an output's name show in the result.
-  bool namesMatter = false;
-  bool usesCpu = false; ///< -march=native and its kin.
+  bool usesCpu = false;    ///< -march=native and its kin.
+  bool usesOpenMp = false; ///< Whose target regions clang names after the source's inode.
+  bool repeatable = true;  ///< Whether the plain compiler gives the same bytes each time.
 };
 
 /// Fails with a bypassError if the command is anything else.

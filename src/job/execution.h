@@ -3,6 +3,7 @@
 
 #include "job/fact.h"
 #include "job/include_tree.h"
+#include "job/reuse.h"
 
 namespace cairn {
 
@@ -50,10 +51,14 @@ struct Execution {
   std::optional<std::vector<std::string>> searchedNames;
   std::optional<IncludeTree> includeTree;
 
+  Reuse reuse;
+  /// Set if the first output is all that the back end made, from nothing but this input.
+  std::optional<BackendInput> backendInput;
+
   static auto fields(auto& self) {
     return std::tie(self.exitCode, self.out, self.err, self.outputs, self.removed, self.applied,
                     self.programFiles, self.facts, self.spoiled, self.searchedNames,
-                    self.includeTree);
+                    self.includeTree, self.reuse, self.backendInput);
   }
 };
 

@@ -13,6 +13,11 @@ struct Task {
   /// The arguments as the user gave them, response files unexpanded.
   ArrayRef<std::string> givenArguments;
   FileDigests& digests;
+  /// What changed since this command last ran, if it looks like somebody's editing.
+  ArrayRef<Edit> edits;
+  /// Gives what the back end made of an equal input before. Null if nothing may be reused.
+  function_ref<std::optional<BackendResult>(const BackendInput&, ArrayRef<ProgramFile>)>
+      findBackendResult;
 };
 
 class Executor {

@@ -1,6 +1,7 @@
 #include "job/fact.h"
 
 #include "job/display.h"
+#include "job/wording.h"
 #include "support/cpu.h"
 #include "support/process.h"
 #include "support/serial.h"
@@ -9,6 +10,21 @@
 
 namespace cairn {
 namespace {
+
+constexpr auto wordings = makeWordings<FactKind>({
+    {"absent", "was absent and now exists"},
+    {"folder", "is no longer the same folder"},
+    {"file", "is no longer the same file"},
+    {"content", "changed"},
+    {"listing", "holds other entries"},
+    {"real-path", "resolves to another path"},
+    {"timestamp", "has another modification time"},
+    {"program", "is another program on PATH"},
+    {"cpu", "the processor is another one"},
+    {"date", "the date changed"},
+    {"display", "the terminal, or a variable that shapes diagnostics, changed"},
+    {"variable", "has another value"},
+});
 
 Digest localTime(FileTime time, const char* format) {
   const time_t seconds = time / 1'000'000'000;
@@ -27,13 +43,8 @@ bool isFile(FactKind kind) { return kind == FactKind::File || kind == FactKind::
 
 } // namespace
 
-StringRef nameOf(FactKind kind) {
-  constexpr auto names =
-      std::to_array<StringRef>({"absent", "folder", "file", "content", "listing", "real path",
-                                "timestamp", "program", "cpu", "date", "display"});
-  static_assert(names.size() == static_cast<size_t>(lastOf(FactKind{})) + 1);
-  return names[static_cast<size_t>(kind)];
-}
+StringRef nameOf(FactKind kind) { return wordings[kind].name; }
+StringRef describeChange(FactKind kind) { return wordings[kind].description; }
 
 Digest observe(FactKind kind, StringRef subject) {
   switch (kind) {
@@ -55,6 +66,10 @@ Digest observe(FactKind kind, StringRef subject) {
     return localTime(currentFileTime(), "%F");
   case FactKind::Display:
     return Digest::of(encode(currentDisplay()));
+  case FactKind::Variable: {
+    const auto value = environmentValue(subject.str().c_str());
+    return value ? Digest::of(*value) : Digest{};
+  }
   case FactKind::Absent:
   case FactKind::Folder:
   case FactKind::File:
@@ -65,7 +80,7 @@ Digest observe(FactKind kind, StringRef subject) {
 }
 
 void FactRecorder::missing(StringRef path, int number) {
-  if (number == ENOENT || number == ENOTDIR)
+  if (meansAbsent(number))
     add({FactKind::Absent, path.str()});
   else
     spoil(BypassReason::UntrackedInput, llvm::toString(systemError(path, number)));
@@ -80,6 +95,15 @@ void FactRecorder::present(StringRef path, const FileStat& status) {
 
 void FactRecorder::read(StringRef path, const FileStat& status, const ObjectId& content) {
   add({FactKind::Content, path.str(), content.digest, status.identity});
+}
+
+bool FactRecorder::lookUp(StringRef path) {
+  const auto status = statPath(path);
+  if (status)
+    present(path, *status);
+  else
+    missing(path, errno);
+  return status.has_value();
 }
 
 void FactRecorder::observed(FactKind kind, StringRef subject) {

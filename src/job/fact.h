@@ -25,15 +25,18 @@ enum class FactKind : uint8_t {
   Cpu,       ///< The processor, for `-march=native`.
   Date,      ///< Today's local date.
   Display,   ///< The terminal and the variables that shape diagnostics.
+  Variable,  ///< One that the compiler read although it is not among a command's variables.
 };
-constexpr FactKind lastOf(FactKind) { return FactKind::Display; }
+constexpr FactKind lastOf(FactKind) { return FactKind::Variable; }
 constexpr bool isPathState(FactKind kind) { return kind <= FactKind::Content; }
 StringRef nameOf(FactKind kind);
+/// What to say after the subject of a fact that no longer holds.
+StringRef describeChange(FactKind kind);
 
 struct Fact {
   FactKind kind = FactKind::Absent;
   /// A path as the compiler spelled it, relative to the job's directory or absolute; for Program
-  /// a name; for Cpu, Date and Display empty.
+  /// and Variable a name; for Cpu, Date and Display empty.
   std::string subject;
   Digest value; ///< Zero for Absent, Folder and File.
   /// For Folder, File and Content. What counts is only which facts share one: `#pragma once` and
@@ -57,6 +60,8 @@ public:
   /// `path` was found, and its contents were not read.
   void present(StringRef path, const FileStat& status);
   void read(StringRef path, const FileStat& status, const ObjectId& content);
+  /// Records whatever is at `path` now, and says whether there is something.
+  bool lookUp(StringRef path);
   /// Observes and adds a fact that is not a path's state.
   void observed(FactKind kind, StringRef subject = "");
   void add(Fact fact);

@@ -39,9 +39,16 @@ struct IncludeTree {
   };
 
   std::vector<std::string> cc1; ///< The compiler proper's arguments.
-  std::vector<Input> inputs;
-  std::vector<Node> nodes; ///< In the order of the text, from the main file on.
+  std::vector<Input> inputs;    ///< Sorted by path.
+  std::vector<Node> nodes;      ///< In the order of the text, from the main file on.
 
+  std::optional<uint32_t> findInput(StringRef path) const {
+    const auto found = std::ranges::lower_bound(
+        inputs, path, {}, [](const Input& input) { return StringRef(input.path); });
+    return found != inputs.end() && found->path == path
+               ? std::optional<uint32_t>(found - inputs.begin())
+               : std::nullopt;
+  }
   static auto fields(auto& self) { return std::tie(self.cc1, self.inputs, self.nodes); }
 };
 constexpr IncludeTree::Use lastOf(IncludeTree::Use) { return IncludeTree::Use::Embedded; }

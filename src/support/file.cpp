@@ -79,6 +79,10 @@ FileTime currentFileTime() {
   return toFileTime(now);
 }
 
+uint64_t microsecondsSince(FileTime start) {
+  return std::max<FileTime>(currentFileTime() - start, 0) / 1000;
+}
+
 FileStat FileStat::from(const struct stat& status) {
   return {.identity = {status.st_dev, status.st_ino},
           .mode = status.st_mode,
@@ -97,6 +101,13 @@ bool FileStat::isSettled(FileTime seenAt) const {
 std::optional<FileStat> statPath(const Twine& path, int folder) {
   struct stat status;
   if (::fstatat(folder, CPath(path).get(), &status, 0) != 0)
+    return std::nullopt;
+  return FileStat::from(status);
+}
+
+std::optional<FileStat> statLink(const Twine& path) {
+  struct stat status;
+  if (::lstat(CPath(path).get(), &status) != 0)
     return std::nullopt;
   return FileStat::from(status);
 }

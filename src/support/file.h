@@ -40,6 +40,7 @@ private:
 /// Nanoseconds since 1970, as file times are given.
 using FileTime = int64_t;
 FileTime currentFileTime();
+uint64_t microsecondsSince(FileTime start);
 
 /// Tells whether two paths name one file.
 struct FileIdentity {
@@ -74,6 +75,11 @@ struct FileStat {
 /// These follow symbolic links, and leave the cause of a failure in errno.
 std::optional<FileStat> statPath(const Twine& path, int folder = AT_FDCWD);
 std::optional<FileStat> statFd(int fd);
+/// Describes a symbolic link itself.
+std::optional<FileStat> statLink(const Twine& path);
+
+/// Whether a look-up that failed with this errno found that nothing is there.
+constexpr bool meansAbsent(int number) { return number == ENOENT || number == ENOTDIR; }
 
 enum class FileSystemKind : uint8_t {
   Local,   ///< The kernel keeps its files' and folders' times up to date.

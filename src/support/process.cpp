@@ -41,11 +41,12 @@ std::vector<std::string> variablesNamed(ArrayRef<const char*> names) {
   return variables;
 }
 
-std::optional<std::string> findProgram(StringRef name, function_ref<bool(const FileStat&)> accept) {
+std::optional<std::string> findProgram(StringRef name,
+                                       function_ref<bool(StringRef, const FileStat&)> accept) {
   const auto isProgram = [&](const std::string& path) {
     const auto status = statPath(path);
     return status && status->isRegular() && ::access(path.c_str(), X_OK) == 0 &&
-           (!accept || accept(*status));
+           (!accept || accept(path, *status));
   };
   if (name.contains('/'))
     return isProgram(name.str()) ? std::optional(name.str()) : std::nullopt;
@@ -103,6 +104,18 @@ Expected<CapturedRun> runCaptured(ProcessSpec spec) {
 Error replaceProcess(const std::string& program, const std::vector<std::string>& arguments) {
   ::execvp(program.c_str(), toArgv(arguments).data());
   return systemError("cannot run " + program);
+}
+
+void closeAllBut(std::vector<int> kept) {
+  llvm::sort(kept);
+  int next = STDERR_FILENO + 1;
+  for (const int fd : kept) {
+    if (fd > next && ::close_range(next, fd - 1, 0) != 0)
+      for (; next < fd; ++next)
+        ::close(next);
+    next = std::max(next, fd + 1);
+  }
+  ::closefrom(next);
 }
 
 std::vector<char*> toArgv(const std::vector<std::string>& words) {

@@ -16,8 +16,8 @@ std::optional<StringRef> environmentValue(const char* name);
 std::vector<std::string> variablesNamed(ArrayRef<const char*> names);
 
 /// Finds a program as execvp does. `accept` may pass over a candidate.
-std::optional<std::string> findProgram(StringRef name,
-                                       function_ref<bool(const FileStat&)> accept = nullptr);
+std::optional<std::string>
+findProgram(StringRef name, function_ref<bool(StringRef, const FileStat&)> accept = nullptr);
 
 struct ProcessSpec {
   struct Redirect {
@@ -54,6 +54,9 @@ Expected<CapturedRun> runCaptured(ProcessSpec spec);
 
 /// Becomes another program. Returns only on failure.
 Error replaceProcess(const std::string& program, const std::vector<std::string>& arguments);
+
+/// Closes every descriptor but stdin, stdout, stderr and `kept`.
+void closeAllBut(std::vector<int> kept);
 
 /// The null-terminated array that exec wants. It points into `words`.
 std::vector<char*> toArgv(const std::vector<std::string>& words);

@@ -1,0 +1,106 @@
+#include "cli/inspect.h"
+
+#include "cli/print_objects.h"
+#include "job/explain.h"
+#include "job/history.h"
+#include "job/keys.h"
+#include "job/schema.h"
+
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+namespace cairn {
+namespace {
+
+/// With the links in its folder resolved: a build and its user may reach it by different ways.
+std::string physicalPath(StringRef path) {
+  const StringRef folder = llvm::sys::path::parent_path(path);
+  return (realPath(folder).value_or(folder.str()) + "/" + llvm::sys::path::filename(path)).str();
+}
+
+std::vector<JobReport> reportsFor(const Settings& settings, StringRef output) {
+  llvm::SmallString<256> directory;
+  std::ignore = llvm::sys::fs::current_path(directory);
+  const std::string path = canonicalOutput(directory, output), physical = physicalPath(path);
+  std::map<std::string, bool> isSame;
+  return readHistory(settings.folder, [&](const JobReport& report) {
+    if (llvm::sys::path::filename(report.output) != llvm::sys::path::filename(path))
+      return false;
+    const auto [place, isNew] = isSame.try_emplace(report.output);
+    if (isNew)
+      place->second = report.output == path || physicalPath(report.output) == physical;
+    return place->second;
+  });
+}
+
+/// The last miss, or else the last job.
+std::optional<JobReport> findLastOfInterest(const Settings& settings) {
+  std::optional<JobReport> miss, other;
+  readHistory(settings.folder, [&](const JobReport& report) {
+    (std::holds_alternative<MissReport>(report.outcome) ? miss : other) = report;
+    return false;
+  });
+  return miss ? miss : other;
+}
+
+} // namespace
+
+Error explainOutput(const Settings& settings, StringRef output) {
+  std::vector<JobReport> reports;
+  if (!output.empty()) {
+    reports = reportsFor(settings, output);
+  } else if (const auto last = findLastOfInterest(settings)) {
+    if (!last->output.empty())
+      reports = reportsFor(settings, last->output);
+    llvm::erase_if(reports, [&](const JobReport& report) { return report.time >= last->time; });
+    reports.push_back(*last);
+  }
+  if (reports.empty())
+    return makeError(output.empty()
+                         ? "no job is on record yet; build something through cairn first"
+                         : "no job for " + output +
+                               " is on record; name a file that was built through cairn");
+  CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
+  llvm::outs() << explain(*store, reports);
+  return Error::success();
+}
+
+Expected<ObjectId> findJobOf(const Settings& settings, Store& store, StringRef output) {
+  const std::vector<JobReport> reports = reportsFor(settings, output);
+  const std::optional<ObjectId> last = reports.empty() ? std::nullopt : reports.back().record;
+  if (const auto bytes = orNothing(readFile(output))) {
+    // Several jobs may have made these bytes. Prefer the one that wrote them here.
+    const ObjectId content = objectId(*bytes);
+    const auto result = last ? load<StoredResult>(store, *reports.back().result) : std::nullopt;
+    if (result && llvm::is_contained(referencesOf(*result), content))
+      return *last;
+    if (const auto producer = find<Producer>(store, producerKey(content)))
+      return producer->record;
+  } else if (last) {
+    return *last;
+  }
+  return makeError("the store has no job that made " + output + "; 'cairn explain' may say why");
+}
+
+Error show(const Settings& settings, StringRef operand) {
+  CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
+  StringRef hex = operand;
+  const bool isUrl = hex.consume_front("cairn://");
+  const std::optional<Digest> digest = Digest::fromHex(hex);
+  if (!digest && isUrl)
+    return makeError(operand + " is not an id; one has 64 hex digits after cairn://");
+  if (!digest) {
+    CAIRN_ASSIGN(const ObjectId job, findJobOf(settings, *store, operand));
+    return printJob(*store, job);
+  }
+  CAIRN_ASSIGN(std::optional<Object> object, store->load({*digest}));
+  if (!object) {
+    CAIRN_ASSIGN(object, store->find({*digest}));
+  }
+  if (!object)
+    return makeError(operand + " is not in the store");
+  printObject(*object);
+  return Error::success();
+}
+
+} // namespace cairn

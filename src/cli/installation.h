@@ -1,0 +1,11 @@
+// Where cairn's private files are: in ../lib/cairn, seen from the launcher.
+#pragma once
+
+#include "server/worker_launch.h"
+
+namespace cairn {
+
+WorkerPaths findWorkerPaths();
+std::string findTraceShim();
+
+} // namespace cairn

@@ -1,0 +1,115 @@
+#include "cli/stats.h"
+
+#include "job/counters.h"
+#include "job/wording.h"
+#include "store/store.h"
+#include "support/units.h"
+
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/JSON.h>
+
+namespace cairn {
+namespace {
+
+/// The reasons that have been counted, the commonest first.
+template <class Reason> std::vector<Reason> countedReasons(const Counters& counters) {
+  std::vector<Reason> reasons;
+  for (size_t number = 0; number < countOf<Reason>; ++number)
+    if (counters[static_cast<Reason>(number)] != 0)
+      reasons.push_back(static_cast<Reason>(number));
+  llvm::sort(reasons, [&](Reason a, Reason b) {
+    return std::pair(counters[b], a) < std::pair(counters[a], b);
+  });
+  return reasons;
+}
+
+std::vector<CheckpointUse> reasonsNotToResume(const Counters& counters) {
+  auto uses = countedReasons<CheckpointUse>(counters);
+  llvm::erase(uses, CheckpointUse::Resumed);
+  return uses;
+}
+
+void printJson(const Counters& counters, const StoreUsage& usage, const Settings& settings) {
+  llvm::json::OStream json(llvm::outs(), /*IndentSize=*/2);
+  const auto printReasons = [&](StringRef key, const auto& reasons) {
+    json.attributeObject(key, [&] {
+      for (const auto reason : reasons)
+        json.attribute(nameOf(reason), counters[reason]);
+    });
+  };
+  json.object([&] {
+    json.attribute("hits", counters[Total::Hits]);
+    json.attribute("content_key_hits", counters[Total::ContentKeyHits]);
+    json.attribute("misses", counters[Total::Misses]);
+    json.attribute("failed_compiles", counters[Total::FailedCompiles]);
+    json.attribute("checkpoint_resumes", counters[CheckpointUse::Resumed]);
+    json.attribute("backends_skipped", counters[Total::BackendsSkipped]);
+    json.attribute("bypasses", counters[Total::Bypasses]);
+    // Readers may rely on these keys. With no remote store and no fragments, nothing adds to them.
+    for (const StringRef key : {"remote_hits", "fragments_reused", "fragments_compiled"})
+      json.attribute(key, 0);
+    json.attribute("time_saved_ms", counters[Total::SavedMicroseconds] / 1000);
+    json.attribute("store_bytes", usage.totalBytes);
+    json.attribute("source_bytes", usage.sourceBytes);
+    json.attribute("output_bytes", usage.outputBytes);
+    json.attribute("max_size_bytes", settings.maxSize);
+    printReasons("bypass_reasons", countedReasons<BypassReason>(counters));
+    printReasons("no_checkpoint_reasons", reasonsNotToResume(counters));
+  });
+  llvm::outs() << "\n";
+}
+
+void printRow(StringRef label, const auto& value, StringRef note = "") {
+  llvm::outs() << StringRef(llvm::formatv("{0,-28}{1,12}  {2}", label, value, note).str()).rtrim()
+               << "\n";
+}
+
+void printTable(const Counters& counters, const StoreUsage& usage, const Settings& settings) {
+  const auto printIfAny = [](StringRef label, uint64_t count, StringRef note = "") {
+    if (count != 0)
+      printRow(label, count, note);
+  };
+  const uint64_t hits = counters[Total::Hits], cacheable = hits + counters[Total::Misses];
+  printRow("Hits", hits,
+           cacheable == 0 ? ""
+                          : llvm::formatv("{0}% of hits and misses", hits * 100 / cacheable).str());
+  printIfAny("  by content key", counters[Total::ContentKeyHits]);
+  printRow("Misses", counters[Total::Misses]);
+  printIfAny("  failed to compile", counters[Total::FailedCompiles]);
+  printIfAny("  skipped the back end", counters[Total::BackendsSkipped]);
+  printIfAny("  resumed from a checkpoint", counters[CheckpointUse::Resumed]);
+  for (const CheckpointUse use : reasonsNotToResume(counters))
+    printRow("  parsed from the start", counters[use], describe(use));
+  printRow("Bypasses", counters[Total::Bypasses]);
+  for (const BypassReason reason : countedReasons<BypassReason>(counters))
+    printRow(("  " + nameOf(reason)).str(), counters[reason], describe(reason));
+  printRow("Time saved",
+           formatDuration(std::chrono::microseconds(counters[Total::SavedMicroseconds])));
+  printRow("Store", formatSize(usage.totalBytes),
+           (settings.maxSize == 0 ? "" : "of " + formatSize(settings.maxSize) + " ") + "in " +
+               settings.folder);
+  printRow("  outputs", formatSize(usage.outputBytes));
+  printRow("  sources", formatSize(usage.sourceBytes));
+}
+
+Expected<StoreUsage> measureStore(const Settings& settings) {
+  if (!statPath(settings.folder))
+    return StoreUsage();
+  CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
+  return store->usage();
+}
+
+} // namespace
+
+Error printStats(const Settings& settings, StatsOptions options) {
+  CAIRN_ASSIGN(const Counters counters, Counters::read(settings.folder));
+  // The counters matter most when the store is unwell.
+  StoreUsage usage;
+  if (Error error = measureStore(settings).moveInto(usage))
+    llvm::errs() << "cairn: " << llvm::toString(std::move(error)) << "\n";
+  (options.json ? printJson : printTable)(counters, usage, settings);
+  return options.zero && statPath(settings.folder) ? Counters::zero(settings.folder)
+                                                   : Error::success();
+}
+
+} // namespace cairn

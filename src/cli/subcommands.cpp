@@ -1,0 +1,114 @@
+#include "cli/subcommands.h"
+
+#include "cli/inspect.h"
+#include "cli/maintain.h"
+#include "cli/stats.h"
+
+#include <CLI/CLI.hpp>
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/raw_ostream.h>
+
+namespace cairn {
+namespace {
+
+constexpr int failureStatus = 1;
+constexpr int usageStatus = 2;
+
+constexpr auto names = std::to_array<StringRef>(
+    {"check", "clear", "config", "explain", "gc", "server", "show", "stats"});
+
+constexpr const char* description =
+    R"(cairn makes C and C++ builds faster, with the compiler's exact output.
+
+To compile through it, put it before the compiler:
+  cairn clang++-22 -O2 -c main.cc
+  make CC="cairn clang-22" CXX="cairn clang++-22"
+  cmake -DCMAKE_C_COMPILER_LAUNCHER=cairn -DCMAKE_CXX_COMPILER_LAUNCHER=cairn ...
+or link to it under the compiler's name, early on PATH.
+)";
+
+constexpr const char* footer =
+    "Settings are CAIRN_* variables or keys of a config file; 'cairn config' lists them.";
+
+/// What the command line chose.
+struct Choice {
+  std::function<Error(const Settings&)> action;
+  std::string operand;
+  StatsOptions stats;
+};
+
+void define(CLI::App& app, Choice& choice) {
+  const auto add = [&](CLI::App& parent, const char* name, const char* help,
+                       decltype(Choice::action) action) {
+    return parent.add_subcommand(name, help)->callback([&choice, action = std::move(action)] {
+      choice.action = action;
+    });
+  };
+  const auto withOperand = [&](Error (*action)(const Settings&, StringRef)) {
+    return [&choice, action](const Settings& settings) { return action(settings, choice.operand); };
+  };
+
+  CLI::App* stats =
+      add(app, "stats", "Show what was reused, the time saved and each bypass reason",
+          [&](const Settings& settings) { return printStats(settings, choice.stats); });
+  stats->add_flag("--json", choice.stats.json, "Print one JSON object");
+  stats->add_flag("--zero", choice.stats.zero, "Set the counters to zero after printing them");
+  add(app, "explain", "Say why the last job for an output missed", withOperand(explainOutput))
+      ->add_option("OUTPUT", choice.operand, "An output file; by default that of the last miss");
+  add(app, "show", "Print a stored object, key or job", withOperand(show))
+      ->add_option("ID|OUTPUT", choice.operand, "A cairn:// id, or an output file")
+      ->required();
+  add(app, "gc", "Trim the store to its size limit", collectGarbage);
+  add(app, "check", "Verify the store and repair it", withOperand(check))
+      ->add_option("OUTPUT", choice.operand,
+                   "Instead, compile this output again from the store alone and compare");
+  add(app, "clear", "Empty the store", clear);
+  add(app, "config", "Show each setting and where it comes from", printConfig);
+
+  CLI::App& server =
+      *app.add_subcommand("server", "The background server, which starts and ends by itself")
+           ->require_subcommand(1);
+  add(server, "status", "Show whether it runs, and its checkpoints", printServerStatus);
+  add(server, "stop", "End it now", stopServer);
+}
+
+} // namespace
+
+bool isSubcommand(StringRef word) {
+  return word.starts_with("-") || llvm::is_contained(names, word);
+}
+
+int runSubcommand(int argc, char** argv) {
+  CLI::App app(description, "cairn");
+  app.set_version_flag("--version", "cairn " CAIRN_VERSION " (with clang " LLVM_VERSION_STRING ")");
+  app.require_subcommand(0, 1);
+  Choice choice;
+  define(app, choice);
+  app.footer(footer);
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::ParseError& error) {
+    return app.exit(error) == 0 ? 0 : usageStatus;
+  }
+  if (!choice.action) {
+    llvm::errs() << app.help();
+    return usageStatus;
+  }
+
+  // A setting that cannot be read may be the very folder or limit that the command would act on.
+  const Settings settings = loadSettings();
+  Error error = settings.problem && (app.got_subcommand("gc") || app.got_subcommand("clear"))
+                    ? Error::success()
+                    : choice.action(settings);
+  if (settings.problem)
+    error = llvm::joinErrors(
+        std::move(error), makeError(*settings.problem + "; until it is mended, nothing is cached"));
+  llvm::outs().flush();
+  const int status = error ? failureStatus : 0;
+  llvm::handleAllErrors(std::move(error), [](const llvm::ErrorInfoBase& info) {
+    llvm::errs() << "cairn: " << info.message() << "\n";
+  });
+  return status;
+}
+
+} // namespace cairn

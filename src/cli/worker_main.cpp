@@ -1,0 +1,58 @@
+// The private worker. Only the launcher starts it, with a socket as descriptor 3:
+//
+//   cairn-worker CLANG          one job, on a connection
+//   cairn-worker CLANG STORE    the server, on a listening socket
+//
+// If it cannot stand in for CLANG it just ends, and the launcher runs CLANG itself.
+#include "frontend/embedded_compiler.h"
+#include "server/compiler_files.h"
+#include "server/runner.h"
+#include "server/server.h"
+#include "support/process.h"
+
+#include <llvm/Support/raw_ostream.h>
+
+#include <csignal>
+
+#include <sys/socket.h>
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+/// Drops what the build tool handed down: its pipes, and signals ignored or blocked.
+void shedInheritance() {
+  closeAllBut({workerSocketFd});
+  for (const int signal : {SIGCHLD, SIGIO, SIGTERM})
+    std::signal(signal, SIG_DFL);
+  sigset_t none;
+  sigemptyset(&none);
+  ::sigprocmask(SIG_SETMASK, &none, nullptr);
+}
+
+Error work(ArrayRef<char*> arguments) {
+  Fd socket(workerSocketFd);
+  const bool isServer = arguments.size() == 2;
+  // Listening again tells clients this process's pid instead of the launcher's.
+  if (isServer && (::setsid() < 0 || ::chdir("/") != 0 || ::listen(socket.get(), SOMAXCONN) != 0))
+    return systemError("cannot become a server");
+  CAIRN_ASSIGN(const std::vector<ProgramFile> compiler, findCompilerFiles(arguments[0]));
+  CAIRN_TRY(prepareEmbeddedCompiler());
+  if (!isServer)
+    runAlone(Channel(std::move(socket)), compiler);
+  serve(std::move(socket), arguments[1], compiler);
+  return Error::success();
+}
+
+} // namespace
+} // namespace cairn
+
+int main(int argc, char** argv) {
+  using namespace cairn;
+  shedInheritance();
+  Error error = argc == 2 || argc == 3 ? work({argv + 1, argv + argc})
+                                       : makeError("only cairn starts this program");
+  const int status = error ? 1 : 0;
+  llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), "cairn-worker: ");
+  ::_exit(status);
+}

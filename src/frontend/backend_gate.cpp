@@ -1,0 +1,119 @@
+#include "frontend/backend_gate.h"
+
+#include "frontend/source_checksums.h"
+
+#include <llvm/Bitcode/BitcodeWriter.h>
+#include <llvm/IR/Constants.h>
+#include <llvm/IR/DiagnosticHandler.h>
+#include <llvm/IR/DiagnosticInfo.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/Module.h>
+
+namespace cairn {
+namespace {
+
+/// Notices what the back end reports even if a pragma, which is not in the module, silences it.
+class NoticingHandler : public llvm::DiagnosticHandler {
+public:
+  NoticingHandler(std::unique_ptr<DiagnosticHandler> inner, bool& noticed)
+      : inner_(std::move(inner)), noticed_(noticed) {}
+
+  bool handleDiagnostics(const llvm::DiagnosticInfo& diagnostic) override {
+    const auto* remark = llvm::dyn_cast<llvm::DiagnosticInfoOptimizationBase>(&diagnostic);
+    noticed_ |= remark == nullptr || remark->isEnabled();
+    return inner_->handleDiagnostics(diagnostic);
+  }
+  bool isAnalysisRemarkEnabled(StringRef) const override { return false; }
+  bool isMissedOptRemarkEnabled(StringRef) const override { return false; }
+  bool isPassedOptRemarkEnabled(StringRef) const override { return false; }
+  bool isAnyRemarkEnabled() const override { return false; }
+
+private:
+  std::unique_ptr<DiagnosticHandler> inner_;
+  bool& noticed_;
+};
+
+/// The order of each value's uses steers the optimiser, so it is part of the input.
+BackendInput describeModule(const llvm::Module& module, const Digest& options,
+                            ArrayRef<StringRef> maskedTexts) {
+  llvm::SmallVector<char, 0> bitcode;
+  llvm::BitcodeWriter writer(bitcode);
+  writer.writeModule(module, /*ShouldPreserveUseListOrder=*/true);
+  writer.writeStrtab();
+  BackendInput input{.checksums = maskChecksums(bitcode, maskedTexts)};
+  input.digest = Hasher("module").add(options).add({bitcode.data(), bitcode.size()}).finish();
+  return input;
+}
+
+/// What is taken out is not freed: the process is about to end.
+void empty(llvm::Module& module) {
+  const auto detachAll = [](auto&& values) {
+    for (auto& value : llvm::make_early_inc_range(values))
+      value.removeFromParent();
+  };
+  detachAll(module.functions());
+  detachAll(module.globals());
+  detachAll(module.aliases());
+  detachAll(module.ifuncs());
+  for (llvm::NamedMDNode& node : llvm::make_early_inc_range(module.named_metadata()))
+    node.eraseFromParent();
+  module.setModuleInlineAsm("");
+}
+
+} // namespace
+
+void BackendGate::pass(llvm::Module& module, const Digest& options, ArrayRef<StringRef> maskedTexts,
+                       CompileHost& host, bool mayReuse) {
+  llvm::LLVMContext& context = module.getContext();
+  if (context.getDiagHandlerPtr()->isAnyRemarkEnabled() ||
+      context.getLLVMRemarkStreamer() != nullptr)
+    return;
+  input_ = describeModule(module, options, maskedTexts);
+  if (auto stored = mayReuse ? host.findBackendResult(*input_) : std::nullopt;
+      stored && replaceChecksums(stored->output, stored->input.checksums, input_->checksums)) {
+    input_->microseconds = stored->input.microseconds;
+    reusedOutput_ = std::move(stored->output);
+    return empty(module);
+  }
+  context.setDiagnosticHandler(
+      std::make_unique<NoticingHandler>(context.getDiagnosticHandler(), hasDiagnosed_));
+  passedAt_ = currentFileTime();
+}
+
+void BackendGate::report(Execution& execution, bool undisturbed) {
+  if (!input_ || execution.exitCode != 0)
+    return;
+  if (reusedOutput_) {
+    execution.outputs.front().bytes = std::move(*reusedOutput_);
+    execution.reuse.skippedBackend = true;
+    execution.reuse.savedMicroseconds += input_->microseconds;
+  } else if (undisturbed && !hasDiagnosed_) {
+    input_->microseconds = microsecondsSince(passedAt_);
+    execution.backendInput = std::move(input_);
+  }
+}
+
+void renumberLocations(llvm::Module& module, function_ref<uint64_t(uint64_t)> renumber) {
+  // Asking for the kind by name would add it to the table that bitcode carries.
+  llvm::SmallVector<StringRef, 64> kinds;
+  module.getMDKindNames(kinds);
+  const unsigned kind = llvm::find(kinds, "srcloc") - kinds.begin();
+  if (kind == kinds.size())
+    return;
+  for (llvm::Function& function : module) {
+    for (llvm::Instruction& instruction : llvm::instructions(function)) {
+      const llvm::MDNode* locations = instruction.getMetadata(kind);
+      if (locations == nullptr)
+        continue;
+      llvm::SmallVector<llvm::Metadata*, 4> renumbered;
+      for (const llvm::MDOperand& operand : locations->operands()) {
+        const auto* raw = llvm::mdconst::extract<llvm::ConstantInt>(operand);
+        renumbered.push_back(llvm::ConstantAsMetadata::get(
+            llvm::ConstantInt::get(raw->getType(), renumber(raw->getZExtValue()))));
+      }
+      instruction.setMetadata(kind, llvm::MDNode::get(module.getContext(), renumbered));
+    }
+  }
+}
+
+} // namespace cairn

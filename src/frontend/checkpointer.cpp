@@ -1,0 +1,279 @@
+#include "frontend/checkpointer.h"
+
+#include "frontend/clang_internals.h"
+#include "frontend/placement.h"
+
+#include <clang/CodeGen/CodeGenAction.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/LexDiagnostic.h>
+#include <clang/Lex/Preprocessor.h>
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+using clang::FileID;
+
+/// A further checkpoint costs a fork and the page faults after it, a few milliseconds. Parsing this
+/// much text costs more.
+constexpr uint64_t worthAnother = 100'000;
+
+/// What would show reserved locations, or a file's whole text, before the end of the parse.
+std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
+  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+  if (compiler.getLangOpts().OpenMP != 0)
+    return "-fopenmp";
+  if (options.getEmbedBitcode() != clang::CodeGenOptions::Embed_Off || options.FatLTO)
+    return "embedded bitcode";
+  if (options.EmbedSource || options.getDebugSrcHash() != clang::CodeGenOptions::DSH_MD5)
+    return "sources or their SHA sums in debug info";
+  if (compiler.getFrontendOpts().Inputs.front().isPreprocessed())
+    return "a preprocessed source";
+  if (!compiler.getDiagnostics().isIgnored(clang::diag::pp_macro_not_used, {}))
+    return "-Wunused-macros";
+  if (compiler.getDiagnosticOpts().VerifyDiagnostics)
+    return "-verify";
+  return std::nullopt;
+}
+
+/// Through the end of the line that `position` is in.
+size_t consumedAt(StringRef text, size_t position) {
+  const size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
+  if (position <= start)
+    return start;
+  const size_t newline = text.find('\n', position - 1);
+  return newline == StringRef::npos ? StringRef::npos : newline + 1;
+}
+
+bool endsItsLine(StringRef text, size_t position) {
+  const StringRef rest = text.drop_front(position).split('\n').first.trim();
+  return rest.empty() || (rest.starts_with("//") && !rest.ends_with("\\"));
+}
+
+} // namespace
+
+class Checkpointer::Callbacks : public clang::PPCallbacks {
+public:
+  Callbacks(Checkpointer& owner, clang::Preprocessor& preprocessor)
+      : owner_(owner), preprocessor_(preprocessor) {}
+
+  void LexedFileChanged(FileID file, LexedFileChangeReason reason,
+                        clang::SrcMgr::CharacteristicKind kind, FileID,
+                        clang::SourceLocation) override {
+    if (reason == LexedFileChangeReason::EnterFile)
+      owner_.enterFile(file, clang::SrcMgr::isSystem(kind));
+    betweenLines();
+  }
+  void FileSkipped(const clang::FileEntryRef&, const clang::Token&,
+                   clang::SrcMgr::CharacteristicKind) override {
+    betweenLines();
+  }
+  void SourceRangeSkipped(clang::SourceRange, clang::SourceLocation) override { betweenLines(); }
+
+  void afterToken(const clang::Token& token) {
+    if (owner_.targets_.empty() || !token.isOneOf(clang::tok::semi, clang::tok::r_brace))
+      return;
+    const clang::SourceManager& sources = preprocessor_.getSourceManager();
+    const auto [file, offset] = sources.getDecomposedLoc(token.getLocation());
+    if (!isTargeted(file) || !endsItsLine(sources.getBufferData(file), offset + 1))
+      return;
+    if (const OpenFile open = openFiles(preprocessor_).back();
+        open.id == file && open.position == offset + 1)
+      owner_.reachSafePoint(file, open.position);
+  }
+
+private:
+  bool isTargeted(FileID file) const {
+    return llvm::any_of(owner_.targets_, [&](const Target& target) { return target.file == file; });
+  }
+
+  void betweenLines() {
+    const clang::PreprocessorLexer* lexer = preprocessor_.getCurrentLexer();
+    if (lexer != nullptr && isTargeted(lexer->getFileID()))
+      owner_.reachSafePoint(lexer->getFileID(), openFiles(preprocessor_).back().position);
+  }
+
+  Checkpointer& owner_;
+  clang::Preprocessor& preprocessor_;
+};
+
+void Checkpointer::prepare(clang::CompilerInstance& compiler) {
+  if (!request_.usesCheckpoints)
+    return;
+  if (const auto obstacle = findObstacle(compiler)) {
+    reuse_ = {CheckpointUse::Unsupported, obstacle->str()};
+    return;
+  }
+  compiler_ = &compiler;
+  files_.makeRoom(true);
+}
+
+void Checkpointer::attach(clang::CompilerInstance& compiler, clang::CodeGenAction& action) {
+  if (compiler_ == nullptr)
+    return;
+  action_ = &action;
+  enterFile(compiler.getSourceManager().getMainFileID(), /*isSystem=*/false);
+  files_.makeRoom(hasHeaderEdits());
+}
+
+void Checkpointer::watch() {
+  if (compiler_ == nullptr)
+    return;
+  clang::Preprocessor& preprocessor = compiler_->getPreprocessor();
+  auto callbacks = std::make_unique<Callbacks>(*this, preprocessor);
+  watchTokens(preprocessor, [watcher = callbacks.get()](const clang::Token& token) {
+    watcher->afterToken(token);
+  });
+  preprocessor.addPPCallbacks(std::move(callbacks));
+}
+
+void Checkpointer::checkDiagnostics() const {
+  if (hasReservedLocations() && unusedMacroCount(compiler_->getPreprocessor()) > 1)
+    host_.finish(NeedsPlainLocations{"-Wunused-macros"});
+}
+
+uint64_t Checkpointer::plainLocation(uint64_t raw) const {
+  constexpr uint64_t macroBit = uint64_t{1} << 31;
+  uint64_t reserved = 0;
+  for (const auto& [file, node, start] : rooms_)
+    if ((raw & ~macroBit) > start + node->buffer->capacity())
+      reserved += node->buffer->capacity() - node->buffer->text().size() + 1;
+  return raw - reserved;
+}
+
+bool Checkpointer::hasHeaderEdits() const {
+  const StringRef main = compiler_->getFrontendOpts().Inputs.front().getFile();
+  return llvm::any_of(request_.edits, [&](const Edit& edit) { return edit.path != main; });
+}
+
+void Checkpointer::enterFile(FileID file, bool isSystem) {
+  clang::SourceManager& sources = compiler_->getSourceManager();
+  const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+
+  if (!entry)
+    return;
+  RecordingFileSystem::Node& node = files_.nodeOf(entry->getUniqueID());
+  const bool isEdited = llvm::is_contained(
+      llvm::map_range(request_.edits, std::mem_fn(&Edit::path)), entry->getName());
+  if ((isSystem && !isEdited) || !node.buffer || !node.buffer->isRoomy() ||
+      includes_.timesConsumed(node) > 1 ||
+      !reserveLocations(sources, file, node.buffer->capacity()))
+    return;
+  rooms_.push_back({file, &node, sources.getLocForStartOfFile(file).getRawEncoding()});
+  planTargets(rooms_.back());
+}
+
+void Checkpointer::planTargets(const Room& room) {
+  const clang::SourceManager& sources = compiler_->getSourceManager();
+  const bool isMain = room.file == sources.getMainFileID();
+  std::optional<size_t> edit;
+  for (const auto& [path, offset] : request_.edits)
+    if (path == sources.getFileEntryRefForID(room.file)->getName())
+      edit = offset;
+  if (!isMain && !edit)
+    return;
+
+  // The next edit of a header may be anywhere in it, so it gets one at its very start as well.
+  const StringRef text = room.node->buffer->text();
+  if (!isMain)
+    targets_.push_back({room.file, 0});
+  const size_t endOfIncludes = findEndOfIncludes(text, compiler_->getLangOpts(), edit);
+  if (endOfIncludes != 0)
+    targets_.push_back({room.file, endOfIncludes});
+  if (const auto end = edit ? findEndOfDefinitionBefore(text, *edit) : std::nullopt;
+      end && *end > endOfIncludes + worthAnother)
+    targets_.push_back({room.file, *end + 1});
+}
+
+void Checkpointer::reachSafePoint(FileID file, size_t offset) {
+  const auto isReached = [&](const Target& target) {
+    return target.file == file && target.offset <= offset;
+  };
+  if (std::erase_if(targets_, isReached) == 0 || !canPark())
+    return;
+  // A file's locations are all handed out when it is entered, read or not.
+  const clang::SourceManager& sources = compiler_->getSourceManager();
+  uint64_t parsed = plainLocation(sources.getNextLocalOffset());
+  for (const OpenFile& open : openFiles(compiler_->getPreprocessor()))
+    parsed -= sources.getBufferData(open.id).size() - open.position;
+  if ((!hasParked_ && offset != 0) || parsed >= parsedAtLastCheckpoint_ + worthAnother)
+    park(file, offset, parsed);
+}
+
+bool Checkpointer::canPark() const {
+  // Clang moves to another thread when its stack runs low.
+  return !compiler_->getDiagnostics().hasErrorOccurred() && !files_.otherFacts().spoiled() &&
+         surroundings_.sideOutputCount() == 0 && ::gettid() == ::getpid();
+}
+
+void Checkpointer::park(FileID file, size_t offset, uint64_t parsed) {
+  const LibcWatch unwatched(nullptr);
+  const clang::SourceManager& sources = compiler_->getSourceManager();
+  const CheckpointPlace place{sources.getFileEntryRefForID(file)->getName().str(),
+                              file == sources.getMainFileID(),
+                              sources.getBufferData(file).take_front(offset).count('\n'), parsed};
+  hasParked_ = true;
+  parsedAtLastCheckpoint_ = parsed;
+  // Freeing the syntax tree would copy every page that is now shared.
+  compiler_->getCodeGenOpts().ClearASTBeforeBackend = false;
+  surroundings_.freezeStreams();
+  const uint64_t microseconds = reuse_.savedMicroseconds + microsecondsSince(startedAt_);
+  if (std::optional<CompileRequest> request = host_.park(place))
+    resume(std::move(*request), place, microseconds);
+}
+
+void Checkpointer::resume(CompileRequest request, const CheckpointPlace& place,
+                          uint64_t savedMicroseconds) {
+  startedAt_ = currentFileTime();
+  request_ = std::move(request);
+  surroundings_.enter(request_);
+  const auto changes = files_.refresh();
+  if (const auto* refusal = std::get_if<Refusal>(&changes))
+    host_.refuse(*refusal);
+  for (const auto& changed : std::get<0>(changes))
+    swapIn(changed);
+  surroundings_.captureStreams();
+  host_.accept();
+
+  reuse_ = {.checkpoint = CheckpointUse::Resumed,
+            .detail = place.file + ", after line " + std::to_string(place.line),
+            .savedMicroseconds = savedMicroseconds};
+  files_.makeRoom(hasHeaderEdits());
+  targets_.clear();
+  for (const OpenFile& open : openFiles(compiler_->getPreprocessor()))
+    if (const Room* room = findRoom(open.id))
+      planTargets(*room);
+}
+
+const Checkpointer::Room* Checkpointer::findRoom(FileID file) const {
+  const auto room = llvm::find_if(rooms_, [&](const Room& other) { return other.file == file; });
+  return room == rooms_.end() ? nullptr : &*room;
+}
+
+void Checkpointer::swapIn(const RecordingFileSystem::ChangedFile& changed) {
+  clang::Preprocessor& preprocessor = compiler_->getPreprocessor();
+  SourceBuffer& buffer = *changed.node->buffer;
+  for (const auto& [file, position] : openFiles(preprocessor)) {
+    const Room* room = findRoom(file);
+    if (room == nullptr || room->node != changed.node ||
+        includes_.timesConsumed(*changed.node) != 1)
+      continue;
+    const bool isMain = file == compiler_->getSourceManager().getMainFileID();
+    const size_t reach = std::max(position, isMain ? firstTokenOffset(preprocessor) : 0);
+    const size_t consumed = consumedAt(buffer.text(), reach);
+    if (consumed == StringRef::npos || consumed != consumedAt(changed.text, reach) ||
+        !StringRef(changed.text).starts_with(buffer.text().take_front(consumed)) ||
+        clang::SrcMgr::ContentCache::getInvalidBOM(changed.text) != nullptr)
+      host_.refuse({CheckpointUse::EditedBefore, changed.path});
+    if (changed.text.size() > buffer.capacity())
+      host_.refuse({CheckpointUse::InputChanged, changed.path + " outgrew its room"});
+    return swapText(preprocessor, *action_->getCodeGenerator(), file, [&] {
+      buffer.replace(changed.text);
+      return changed.text.size();
+    });
+  }
+  host_.refuse({CheckpointUse::InputChanged, changed.path});
+}
+
+} // namespace cairn

@@ -1,0 +1,83 @@
+// Parser checkpoints. The process forks in the middle of parsing, and the parked copy can serve the
+// same command again: if all that it has consumed is unchanged, its child swaps in the new text of
+// the files still open and parses on. That is the very computation that clang would do.
+//
+// It forks only where no lexer has looked ahead and no caller holds a place in the text: right
+// after an #include or a skipped region, on entering a file, or at a `;` or `}` that ends its line.
+// The whole line counts as consumed, since diagnostics quote it.
+#pragma once
+
+#include "frontend/include_recorder.h"
+
+#include <clang/Basic/SourceLocation.h>
+
+namespace clang {
+class CodeGenAction;
+class CompilerInstance;
+} // namespace clang
+
+namespace cairn {
+
+class Checkpointer {
+public:
+  Checkpointer(CompileRequest& request, CompileHost& host, RecordingFileSystem& files,
+               Surroundings& surroundings, const IncludeRecorder& includes)
+      : request_(request), host_(host), files_(files), surroundings_(surroundings),
+        includes_(includes) {}
+
+  /// Call before the main file is opened. Decides whether this compile can have checkpoints.
+  void prepare(clang::CompilerInstance& compiler);
+  /// Call when the main file has its source locations, and nothing else has any.
+  void attach(clang::CompilerInstance& compiler, clang::CodeGenAction& action);
+  /// Call just before parsing, when everything else that follows the preprocessor is in place.
+  void watch();
+  /// Call after parsing. Ends the job if reserved locations show in a diagnostic.
+  void checkDiagnostics() const;
+
+  /// The number that plain clang, which reserves nothing, gives to a source location.
+  uint64_t plainLocation(uint64_t raw) const;
+  bool hasReservedLocations() const { return !rooms_.empty(); }
+  const Reuse& reuse() const { return reuse_; }
+
+private:
+  class Callbacks;
+
+  /// A file with source locations reserved behind it.
+  struct Room {
+    clang::FileID file;
+    RecordingFileSystem::Node* node;
+    uint32_t start; ///< The file's first location.
+  };
+
+  /// Where a checkpoint is wanted: at the first safe point of `file` from `offset` on.
+  struct Target {
+    clang::FileID file;
+    size_t offset;
+  };
+
+  void enterFile(clang::FileID file, bool isSystem);
+  void planTargets(const Room& room);
+  void reachSafePoint(clang::FileID file, size_t offset);
+  bool canPark() const;
+  void park(clang::FileID file, size_t offset, uint64_t parsed);
+  const Room* findRoom(clang::FileID file) const;
+  void resume(CompileRequest request, const CheckpointPlace& place, uint64_t savedMicroseconds);
+  void swapIn(const RecordingFileSystem::ChangedFile& changed);
+  bool hasHeaderEdits() const;
+
+  CompileRequest& request_;
+  CompileHost& host_;
+  RecordingFileSystem& files_;
+  Surroundings& surroundings_;
+  const IncludeRecorder& includes_;
+  clang::CompilerInstance* compiler_ = nullptr; ///< Null if there are to be no checkpoints.
+  clang::CodeGenAction* action_ = nullptr;
+  std::vector<Room> rooms_;
+  std::vector<Target> targets_;
+  bool hasParked_ = false;
+  uint64_t parsedAtLastCheckpoint_ = 0;
+  FileTime startedAt_ = currentFileTime();
+  Reuse reuse_{CheckpointUse::NoneYet};
+};
+
+} // namespace cairn

@@ -1,0 +1,53 @@
+// All access to clang's private state. It is checked against clang 22.1's source, and the worker
+// refuses to run with any other version than the one it was built for.
+#pragma once
+
+#include "support/file.h"
+
+#include <clang/Basic/FileEntry.h>
+#include <clang/Basic/SourceLocation.h>
+
+namespace clang {
+class CodeGenerator;
+class Preprocessor;
+class SourceManager;
+class Token;
+} // namespace clang
+
+namespace cairn {
+
+/// A file that the preprocessor is in the middle of.
+struct OpenFile {
+  clang::FileID id;
+  size_t position = 0; ///< How far its lexer has come.
+};
+
+/// The innermost comes last.
+std::vector<OpenFile> openFiles(clang::Preprocessor& preprocessor);
+
+/// The text that is left of the directive, or of the `_Pragma`, that is being read.
+StringRef restOfDirective(clang::Preprocessor& preprocessor);
+
+/// Where C++20's look-ahead at the main file's first token ended up, or 0.
+size_t firstTokenOffset(clang::Preprocessor& preprocessor);
+
+/// Adds a token watcher, and keeps the one that there is.
+void watchTokens(clang::Preprocessor& preprocessor,
+                 std::function<void(const clang::Token&)> watcher);
+
+/// How many macros `-Wunused-macros` reports at the end. It takes them in the order of their
+/// locations' hashes.
+size_t unusedMacroCount(clang::Preprocessor& preprocessor);
+
+void setModificationTime(clang::FileEntryRef file, FileTime time);
+
+/// Reserves source locations behind `file`, so that it can grow to `capacity` bytes. False if
+/// other locations have been handed out since it got its own.
+bool reserveLocations(clang::SourceManager& sources, clang::FileID file, size_t capacity);
+
+/// Makes clang forget all that it derived from the unread part of an open file with reserved
+/// locations. `replaceText` must put the new text at the old one's address, and give its size.
+void swapText(clang::Preprocessor& preprocessor, clang::CodeGenerator& generator,
+              clang::FileID file, function_ref<size_t()> replaceText);
+
+} // namespace cairn

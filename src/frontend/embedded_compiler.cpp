@@ -1,0 +1,167 @@
+#include "frontend/embedded_compiler.h"
+
+#include "frontend/backend_gate.h"
+#include "frontend/checkpointer.h"
+#include "frontend/compiler_proper.h"
+#include "frontend/driver.h"
+#include "frontend/replay_file_system.h"
+#include "support/serial.h"
+
+#include <clang/Basic/Stack.h>
+#include <clang/Basic/Version.h>
+#include <clang/Frontend/CompilerInstance.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Support/TargetSelect.h>
+
+namespace cairn {
+namespace {
+
+/// Whether the search path or the output's name can show in more than what an #include finds.
+bool showsNames(clang::CompilerInstance& compiler) {
+  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+  return !options.RecordCommandLine.empty() || !options.DwarfDebugFlags.empty() ||
+         options.EmitCodeView || compiler.getLangOpts().MicrosoftExt;
+}
+
+/// One request, from the driver's start to the answer.
+class RecordedCompile : public CompileObserver {
+public:
+  RecordedCompile(CompileRequest request, CompileHost& host)
+      : request_(std::move(request)), host_(host) {}
+
+  Execution run() {
+    surroundings_.enter(request_);
+    surroundings_.captureStreams();
+    Execution execution;
+    {
+      const LibcWatch watch(&surroundings_);
+      const Command command = request_.command; // A resumed compile gets a new request.
+      execution.exitCode =
+          runDriver(command, *files_, surroundings_, host_,
+                    [&](ArrayRef<std::string> cc1, bool hasConfigFile) {
+                      tree_.cc1 = cc1;
+                      // The launcher judges flags, and has not seen those that a configuration file
+                      // adds.
+                      showsNames_ = hasConfigFile;
+                      files_->beginCompilerProper();
+                      return runCompilerProper(cc1, *files_, surroundings_, host_, *this);
+                    });
+    }
+    surroundings_.report(execution);
+    execution.reuse = checkpointer_.reuse();
+    gate_.report(execution, backendWasUndisturbed_);
+    if (execution.exitCode != 0)
+      return execution;
+
+    files_->report(execution, tree_);
+    includes_.report(tree_);
+    execution.includeTree = std::move(tree_);
+    if (!showsNames_ && !surroundings_.hasReadDirectly())
+      execution.searchedNames = includes_.searchedNames();
+    return execution;
+  }
+
+private:
+  /// It changes whenever the compiler reads, writes or prints something.
+  auto activity() const {
+    return std::tuple(files_->questionCount(), surroundings_.sideOutputCount(),
+                      surroundings_.printedBytes());
+  }
+
+  void configured(clang::CompilerInstance& compiler) override {
+    showsNames_ |= showsNames(compiler);
+    checkpointer_.prepare(compiler);
+  }
+
+  void opened(clang::CompilerInstance& compiler, clang::CodeGenAction& action) override {
+    checkpointer_.attach(compiler, action);
+  }
+
+  void parsing(clang::CompilerInstance& compiler) override {
+    // The callbacks added last are called first, and a checkpoint must see the others' work done.
+    checkpointer_.watch();
+    includes_.attach(compiler.getPreprocessor());
+  }
+
+  void generated(clang::CompilerInstance& compiler, llvm::Module& module) override {
+    const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
+    const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+    if (checkpointer_.hasReservedLocations() &&
+        (action == clang::frontend::EmitBC || action == clang::frontend::EmitLLVM))
+      renumberLocations(module, [&](uint64_t raw) { return checkpointer_.plainLocation(raw); });
+    // Without optimisation the back end costs little more than describing its input.
+    if (options.OptimizationLevel == 0 || options.FatLTO)
+      return;
+    const bool masksChecksums = action == clang::frontend::EmitObj &&
+                                module.getTargetTriple().isOSBinFormatELF() &&
+                                options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
+                                options.getEmbedBitcode() == clang::CodeGenOptions::Embed_Off;
+    const LibcWatch unwatched(nullptr);
+    const Command& command = request_.command;
+    const Digest digest = Hasher("options")
+                              .add(encode(tree_.cc1))
+                              .add(encode(command.variables))
+                              .add(command.directory)
+                              .finish();
+    gate_.pass(module, digest, masksChecksums ? includes_.projectTexts() : std::vector<StringRef>(),
+               host_, request_.reusesBackend);
+    activityAtGate_ = activity();
+  }
+
+  void ended(clang::CompilerInstance&) override {
+    checkpointer_.checkDiagnostics();
+    backendWasUndisturbed_ = activityAtGate_ == activity();
+  }
+
+  CompileRequest request_;
+  CompileHost& host_;
+  llvm::IntrusiveRefCntPtr<RecordingFileSystem> files_ =
+      llvm::makeIntrusiveRefCnt<RecordingFileSystem>(host_);
+  Surroundings surroundings_{host_, *files_, files_->otherFacts()};
+  IncludeRecorder includes_{host_, *files_, surroundings_};
+  Checkpointer checkpointer_{request_, host_, *files_, surroundings_, includes_};
+  BackendGate gate_;
+  IncludeTree tree_;
+  std::tuple<uint64_t, size_t, uint64_t> activityAtGate_;
+  bool backendWasUndisturbed_ = false;
+  bool showsNames_ = false;
+};
+
+} // namespace
+
+Error prepareEmbeddedCompiler() {
+  if (!StringRef(clang::getClangFullVersion() + " ").contains("version " CLANG_VERSION_STRING " "))
+    return makeError("cairn was built for clang " CLANG_VERSION_STRING ", not for " +
+                     clang::getClangFullVersion());
+  clang::noteBottomOfStack();
+  llvm::InitializeAllTargets();
+  llvm::InitializeAllTargetMCs();
+  llvm::InitializeAllAsmPrinters();
+  llvm::InitializeAllAsmParsers();
+  llvm::cl::ResetAllOptionOccurrences();
+  return Error::success();
+}
+
+void compile(const CompileRequest& request, CompileHost& host) {
+  RecordedCompile compile(request, host);
+  host.finish(compile.run());
+}
+
+void replay(const ReplayRequest& request, CompileHost& host) {
+  const auto files = makeReplayFileSystem(request);
+  FactRecorder unused;
+  Surroundings surroundings(host, *files, unused);
+  surroundings.captureStreams();
+
+  Execution execution;
+  {
+    const LibcWatch watch(&surroundings);
+    CompileObserver observer;
+    execution.exitCode = runCompilerProper(request.tree.cc1, *files, surroundings, host, observer);
+  }
+  surroundings.report(execution);
+  host.finish(std::move(execution));
+}
+
+} // namespace cairn

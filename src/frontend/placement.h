@@ -1,0 +1,22 @@
+// Where in a file a checkpoint is worth most. These are guesses from the raw text: a bad one costs
+// time, never correctness.
+#pragma once
+
+#include "support/error.h"
+
+namespace clang {
+class LangOptions;
+} // namespace clang
+
+namespace cairn {
+
+/// The end of the last `#include` line before the first function body, or 0. An include that
+/// follows both code and `edit` does not count. `text` has a zero after it.
+size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
+                         std::optional<size_t> edit);
+
+/// The offset of the last `}` before `edit` that seems to close a definition at file or namespace
+/// scope.
+std::optional<size_t> findEndOfDefinitionBefore(StringRef text, size_t edit);
+
+} // namespace cairn

@@ -1,0 +1,176 @@
+// Splits a command line with clang's own option table, which knows GCC's options as well. One
+// that it does not know leaves its value looking like a second source, and so leads to a bypass.
+#include "job/compile_plan.h"
+
+#include "job/compiler.h"
+#include "job/flags.h"
+
+#include <clang/Options/Options.h>
+#include <llvm/ADT/StringSwitch.h>
+#include <llvm/Option/ArgList.h>
+#include <llvm/Support/Path.h>
+
+namespace cairn {
+namespace {
+
+using namespace clang::options;
+using llvm::opt::Arg;
+using llvm::opt::InputArgList;
+
+/// The words that an option takes up in the command line.
+ArrayRef<std::string> wordsOf(const Arg& option, const Arg* next, ArrayRef<std::string> words) {
+  const size_t end = next != nullptr ? next->getIndex() : words.size();
+  return words.slice(option.getIndex(), end - option.getIndex());
+}
+
+/// The traits of every flag together, those handed on to the compiler proper included.
+Expected<FlagTraits> gatherTraits(const InputArgList& options) {
+  FlagTraits all;
+  for (const Arg* option : options) {
+    if (option->getOption().matches(OPT_INPUT))
+      continue;
+    llvm::SmallVector<StringRef, 4> flags{options.getArgString(option->getIndex())};
+    for (const ID forwarder : {OPT_Xclang, OPT_Xpreprocessor, OPT_Wp_COMMA})
+      if (option->getOption().matches(forwarder))
+        llvm::append_range(flags, option->getValues());
+    for (const StringRef flag : flags) {
+      const FlagTraits traits = traitsOf(flag);
+      if (traits.bypass)
+        return bypassError(*traits.bypass, flag);
+      all.showsOutputName |= traits.showsOutputName;
+      all.showsSearchPath |= traits.showsSearchPath;
+      all.usesCpu |= traits.usesCpu;
+      all.usesOpenMp |= traits.usesOpenMp;
+      all.seedsGcc |= traits.seedsGcc;
+    }
+  }
+  return all;
+}
+
+enum class Language : uint8_t { Preprocessable, Preprocessed, Header, Module, Other };
+
+Language languageOf(const InputArgList& options, const Arg& source) {
+  StringRef named = "none";
+  for (const Arg* option : options.filtered(OPT_x))
+    if (option->getIndex() < source.getIndex())
+      named = option->getValue();
+  return llvm::StringSwitch<Language>(
+             named == "none" ? llvm::sys::path::extension(source.getValue()) : named)
+      .Cases({"c", "c++", "assembler-with-cpp", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C",
+              ".CC", ".CPP", ".CXX", ".C++", ".S", ".sx"},
+             Language::Preprocessable)
+      .Cases({"cpp-output", "c++-cpp-output", "assembler", ".i", ".ii", ".s"},
+             Language::Preprocessed)
+      .EndsWith("-header", Language::Header)
+      .Cases({".h", ".hh", ".hpp", ".hxx", ".H"}, Language::Header)
+      .Cases({"c++-module", ".cppm", ".ccm", ".cxxm", ".c++m", ".iim", ".pcm"}, Language::Module)
+      .Default(Language::Other);
+}
+
+/// The one source of a command that stops before linking.
+Expected<const Arg*> findSource(const InputArgList& options) {
+  const auto sources = llvm::to_vector(options.filtered(OPT_INPUT));
+  if (sources.empty())
+    return bypassError(BypassReason::NoCompile);
+  const Language language = languageOf(options, *sources.front());
+  const StringRef name = sources.front()->getValue();
+  if (const Arg* stop = options.getLastArg(OPT_E, OPT_fsyntax_only, OPT__analyze, OPT_emit_ast);
+      stop != nullptr && !options.hasArg(OPT_M, OPT_MM))
+    return bypassError(BypassReason::Preprocess, stop->getSpelling());
+  if (language == Language::Module || options.hasArg(OPT__precompile))
+    return bypassError(BypassReason::Modules, name);
+  if (language == Language::Header && !options.hasArg(OPT_M, OPT_MM))
+    return bypassError(BypassReason::PrecompiledHeader, name);
+  if (!options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM))
+    return bypassError(BypassReason::Link);
+  if (sources.size() > 1 || options.hasArg(OPT__DASH_DASH))
+    return bypassError(BypassReason::SeveralSources);
+  if (name == "-")
+    return bypassError(BypassReason::StandardStream, "the source is stdin");
+  if (language == Language::Other)
+    return bypassError(BypassReason::UnsupportedLanguage, name);
+  return sources.front();
+}
+
+std::string outputOf(const InputArgList& options, StringRef source) {
+  if (options.hasArg(OPT_M, OPT_MM))
+    return options.getLastArgValue(OPT_MF, options.getLastArgValue(OPT_o)).str();
+  if (options.hasArg(OPT_o))
+    return options.getLastArgValue(OPT_o).str();
+  const bool isIr = options.hasArg(OPT_emit_llvm);
+  const char* extension = options.hasArg(OPT_S) ? (isIr ? ".ll" : ".s") : (isIr ? ".bc" : ".o");
+  return (llvm::sys::path::stem(source) + extension).str();
+}
+
+Error refuseStreams(const InputArgList& options) {
+  for (const Arg* option : options.filtered(OPT_o, OPT_MF, OPT_MJ)) {
+    const StringRef path = option->getValue();
+    if (path == "-" && !options.hasArg(OPT_M, OPT_MM))
+      return bypassError(BypassReason::StandardStream, option->getAsString(options));
+    if ((path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) || path.starts_with("/proc/"))
+      return bypassError(BypassReason::SpecialOutput, path);
+  }
+  return Error::success();
+}
+
+/// Whether the depfile's name or its target is made from the name after -o.
+bool depfileFollowsOutput(const InputArgList& options) {
+  if (options.hasArg(OPT_M, OPT_MM, OPT_Wp_COMMA, OPT_Xpreprocessor))
+    return true;
+  return options.hasArg(OPT_MD, OPT_MMD) &&
+         !(options.hasArg(OPT_MF) && options.hasArg(OPT_MT, OPT_MQ));
+}
+
+void splitContentArguments(const InputArgList& options, ArrayRef<std::string> words,
+                           const FlagTraits& traits, CompilePlan& plan) {
+  const auto all = llvm::to_vector(options);
+  for (size_t i = 0; i < all.size(); ++i) {
+    const auto is = [&](ID id) { return all[i]->getOption().matches(id); };
+    if (is(OPT_I) && !traits.showsSearchPath) {
+      plan.searchFolders.emplace_back(all[i]->getValue());
+    } else if (is(OPT_o) && !traits.showsOutputName) {
+      plan.contentArguments.emplace_back("-o");
+    } else if (is(OPT_MF) && !traits.showsSearchPath) {
+      plan.depfile = all[i]->getValue();
+      plan.contentArguments.emplace_back("-MF");
+    } else {
+      llvm::append_range(plan.contentArguments,
+                         wordsOf(*all[i], i + 1 < all.size() ? all[i + 1] : nullptr, words));
+    }
+  }
+}
+
+} // namespace
+
+Expected<CompilePlan> planCompile(const Command& command) {
+  const auto words = ArrayRef(command.arguments).drop_front();
+  llvm::SmallVector<const char*, 64> argv;
+  for (const std::string& word : words)
+    argv.push_back(word.c_str());
+  unsigned incompleteIndex = 0, missingValues = 0;
+  const InputArgList options = clang::getDriverOptTable().ParseArgs(
+      argv, incompleteIndex, missingValues, llvm::opt::Visibility(ClangOption));
+
+  CompilePlan plan;
+  CAIRN_ASSIGN(plan.family, identifyCompiler(command.program));
+  if (missingValues != 0)
+    return bypassError(BypassReason::BadCommand, words[incompleteIndex] + " lacks its value");
+  CAIRN_ASSIGN(const Arg* source, findSource(options));
+  CAIRN_ASSIGN(FlagTraits traits, gatherTraits(options));
+  CAIRN_TRY(refuseStreams(options));
+
+  plan.source = source->getValue();
+  plan.output = outputOf(options, plan.source);
+  if (plan.output == "-")
+    plan.output.clear();
+  plan.usesCpu = traits.usesCpu;
+  plan.usesOpenMp = traits.usesOpenMp;
+  plan.repeatable = plan.family != CompilerFamily::Gcc || !traits.seedsGcc;
+  traits.showsOutputName |= depfileFollowsOutput(options);
+  // The driver warns of each -I that such a source has no use for.
+  traits.showsSearchPath |= languageOf(options, *source) == Language::Preprocessed;
+  splitContentArguments(options, words, traits, plan);
+  return plan;
+}
+
+} // namespace cairn

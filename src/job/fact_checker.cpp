@@ -1,0 +1,188 @@
+#include "job/fact_checker.h"
+
+#include "support/serial.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cairn {
+namespace {
+
+using Entry = FactList::Entry;
+using Group = FactList::Group;
+
+/// Zero stands for no stamp.
+struct Stamps {
+  uint64_t files = 0;
+  uint64_t folder = 0;
+
+  static auto fields(auto& self) { return std::tie(self.files, self.folder); }
+};
+
+/// With fewer look-ups than this, opening their folder costs more than it saves.
+constexpr size_t worthOpening = 3;
+/// Build folders change all the time. Their stamps are not worth a write to the store for fewer
+/// absences than this.
+constexpr size_t worthRestamping = 32;
+
+} // namespace
+
+/// One check of one list.
+class FactChecker::Pass {
+public:
+  std::vector<Change> changes;
+  bool hasBetterStamps = false;
+
+  Pass(FactChecker& checker, size_t limit) : checker_(checker), limit_(limit) {}
+
+  /// Updates `stamps` to what holds now.
+  void run(const FactList& facts, llvm::MutableArrayRef<Stamps> stamps) {
+    for (auto [group, stamp] : llvm::zip_equal(facts.groups(), stamps)) {
+      enter(group);
+      checkAbsences(group, stamp.folder);
+      checkFiles(group, stamp.files);
+      checkObservations(group);
+      if (changes.size() >= limit_)
+        return;
+    }
+    if (changes.empty() && filesMoved_)
+      checkAliases(facts);
+  }
+
+private:
+  void enter(const Group& group) {
+    folder_.reset();
+    const size_t lookUps =
+        llvm::count_if(group.entries, [](const Entry& e) { return e.hasIdentity(); });
+    if (lookUps >= worthOpening && !group.folder.empty())
+      folder_ = orNothing(openFile(group.folder, O_PATH | O_DIRECTORY)).value_or(Fd());
+  }
+
+  std::optional<FileStat> statEntry(const Group& group, const Entry& entry) const {
+    return folder_ && !entry.name.empty() ? statPath(entry.name, folder_.get())
+                                          : statPath(group.folder + entry.name);
+  }
+
+  void report(const Group& group, const Entry& entry) {
+    if (changes.size() < limit_)
+      changes.push_back({entry.kind, (group.folder + entry.name).str()});
+  }
+
+  void checkAbsences(const Group& group, uint64_t& stamp) {
+    const auto isAbsence = [](const Entry& entry) { return entry.kind == FactKind::Absent; };
+    const size_t count = llvm::count_if(group.entries, isAbsence);
+    std::optional<FileStat> folder;
+    if (count > 1) {
+      folder = folder_ ? statFd(folder_.get()) : statPath(group.folder + ".");
+      if (folder ? checksum(folder->raw()) == stamp : meansAbsent(errno))
+        return;
+    }
+
+    bool stampable = folder && folder->isSettled(startedAt_);
+    for (const Entry& entry : llvm::make_filter_range(group.entries, isAbsence)) {
+      if (!statLink(group.folder + entry.name) && meansAbsent(errno))
+        continue;
+      // A dangling link comes to life with no change to its folder.
+      stampable = false;
+      if (statEntry(group, entry) || !meansAbsent(errno))
+        report(group, entry);
+    }
+    stampable = stampable && fileSystemOf(group.folder + ".") == FileSystemKind::Local;
+    stamp = stampable ? checksum(folder->raw()) : 0;
+    hasBetterStamps |= stampable && count >= worthRestamping;
+  }
+
+  void checkFiles(const Group& group, uint64_t& stamp) {
+    statuses_.clear();
+    for (const Entry& entry : group.entries) {
+      if (!entry.hasIdentity())
+        continue;
+      FileStat status = statEntry(group, entry).value_or(FileStat());
+      if (entry.kind == FactKind::Folder ? !status.isFolder() : !status.isRegular())
+        report(group, entry);
+      if (entry.kind != FactKind::Content)
+        status = {.identity = status.identity};
+      statuses_.push_back(status);
+      identities_.push_back(status.identity);
+    }
+    const uint64_t now = checksum(
+        {reinterpret_cast<const char*>(statuses_.data()), statuses_.size() * sizeof(FileStat)});
+    if (statuses_.empty() || now == stamp)
+      return;
+
+    filesMoved_ = true;
+    bool stampable = true;
+    const FileStat* status = statuses_.data();
+    for (const Entry& entry : group.entries) {
+      if (entry.kind == FactKind::Content && status->isRegular() && changes.size() < limit_)
+        stampable &= checkContent(group, entry, *status);
+      status += entry.hasIdentity() ? 1 : 0;
+    }
+    stamp = stampable ? now : 0;
+    hasBetterStamps |= stampable;
+  }
+
+  /// Returns whether `status` can stand for the contents from now on.
+  bool checkContent(const Group& group, const Entry& entry, const FileStat& status) {
+    const auto digest = orNothing(checker_.digests_.of(group.folder + entry.name));
+    if (digest && digest->content.digest.raw() == entry.value)
+      return digest->trusted && digest->status == status;
+    report(group, entry);
+    if (digest)
+      checker_.suspects_[changes.back().subject] = digest->content;
+    return false;
+  }
+
+  void checkObservations(const Group& group) {
+    for (const Entry& entry : group.entries) {
+      if (isPathState(entry.kind))
+        continue;
+      const Digest now = observe(entry.kind, (group.folder + entry.name).str());
+      if (entry.value.empty() ? now != Digest{} : now.raw() != entry.value)
+        report(group, entry);
+    }
+  }
+
+  void checkAliases(const FactList& facts) {
+    const std::vector<uint32_t> aliases = numberAliases(identities_);
+    auto alias = aliases.begin();
+    for (const Group& group : facts.groups()) {
+      for (const Entry& entry : group.entries) {
+        if (entry.hasIdentity() && entry.alias != *alias++) {
+          const FactKind kind = entry.kind == FactKind::Folder ? FactKind::Folder : FactKind::File;
+          return report(group, {.kind = kind, .name = entry.name});
+        }
+      }
+    }
+  }
+
+  FactChecker& checker_;
+  size_t limit_;
+  FileTime startedAt_ = currentFileTime();
+  Fd folder_;                            ///< The current group's, if worth opening.
+  std::vector<FileStat> statuses_;       ///< Of the current group's files and folders.
+  std::vector<FileIdentity> identities_; ///< Of all so far.
+  bool filesMoved_ = false;
+};
+
+std::vector<Change> FactChecker::findChanges(const FactList& facts, const ActionKey& job,
+                                             size_t limit) {
+  for (const auto& [path, content] : suspects_)
+    if (const Entry* entry = facts.stateOf(path); limit == 1 && entry != nullptr &&
+                                                  entry->kind == FactKind::Content &&
+                                                  entry->value != content.digest.raw())
+      return {{FactKind::Content, path}};
+
+  const HintKey key{Hasher("stamps").add(job).finish()};
+  std::vector<Stamps> stamps;
+  if (const auto hint = store_.hint(key))
+    stamps = orNothing(decode<std::vector<Stamps>>(*hint)).value_or(stamps);
+  stamps.resize(facts.groups().size());
+
+  Pass pass(*this, limit);
+  pass.run(facts, stamps);
+  if (pass.changes.empty() && pass.hasBetterStamps)
+    pending_.hints.push_back({key, encode(stamps)});
+  return std::move(pass.changes);
+}
+
+} // namespace cairn

@@ -1,0 +1,126 @@
+#include "job/flags.h"
+
+namespace cairn {
+namespace {
+
+struct Rule {
+  StringRef pattern; ///< A `*` may stand at its start, its end, or both.
+  FlagTraits traits;
+};
+
+constexpr FlagTraits query{.bypass = BypassReason::NoCompile};
+constexpr FlagTraits unsupported{.bypass = BypassReason::UnsupportedFlag};
+constexpr FlagTraits precompiled{.bypass = BypassReason::PrecompiledHeader};
+constexpr FlagTraits modules{.bypass = BypassReason::Modules};
+constexpr FlagTraits plugin{.bypass = BypassReason::Plugin};
+constexpr FlagTraits outputName{.showsOutputName = true};
+constexpr FlagTraits seededOutputName{.showsOutputName = true, .seedsGcc = true};
+constexpr FlagTraits searchPath{.showsSearchPath = true};
+constexpr FlagTraits wholeCommand{.showsOutputName = true, .showsSearchPath = true};
+
+// The first match counts.
+constexpr auto rules = std::to_array<Rule>({
+    {"-D*", {}},
+    {"-###", query},
+    {"--version", query},
+    {"--help*", query},
+    {"--target-help", query},
+    {"-print-*", query},
+    {"--print-*", query},
+    {"-ccc-print-*", query},
+    {"-dumpmachine", query},
+    {"-dumpspecs", query},
+    {"-dumpversion", query},
+    {"-dumpfullversion", query},
+    {"-fdriver-only", query},
+
+    // These report on the run itself, or leave files that are not a function of the inputs.
+    {"-v", unsupported},
+    {"--verbose", unsupported},
+    {"-Q", unsupported},
+    {"-time*", unsupported},
+    {"-ftime-*", unsupported},
+    {"-fmem-report*", unsupported},
+    {"-fproc-stat-report*", unsupported},
+    {"-save-stats*", unsupported},
+    {"--save-stats*", unsupported},
+    {"-save-temps*", unsupported},
+    {"--save-temps*", unsupported},
+    {"-gen-cdb-fragment-path*", unsupported},
+    {"-gen-reproducer*", unsupported},
+    {"-fcompare-debug*", unsupported},
+    {"-wrapper", unsupported},
+    {"-working-directory*", unsupported},
+    {"--driver-mode=cl", unsupported},
+    {"--offload-*", unsupported},
+    {"-fopenmp-targets=*", unsupported},
+    {"-fsycl*", unsupported},
+
+    {"-include-pch", precompiled},
+    {"-emit-pch", precompiled},
+    {"-fmodules", modules},
+    {"-fmodules-ts", modules},
+    {"-fcxx-modules", modules},
+    {"-fimplicit-module-maps", modules},
+    {"-fmodule-file=*", modules},
+    {"-fmodule-header*", modules},
+    {"-fmodule-map-file=*", modules},
+    {"-fmodule-mapper=*", modules},
+    {"-fmodule-output*", modules},
+    {"-fprebuilt-module-path=*", modules},
+    {"-fplugin*", plugin},
+    {"-fpass-plugin=*", plugin},
+    {"-load", plugin},
+
+    {"--coverage", seededOutputName},
+    {"-coverage", seededOutputName},
+    {"-ftest-coverage", seededOutputName},
+    {"-fprofile-arcs", seededOutputName},
+    {"-fprofile-generate*", seededOutputName},
+    {"-flto*", seededOutputName},
+    {"-fprofile-use*", outputName},
+    {"-fbranch-probabilities", outputName},
+    {"-fauto-profile*", outputName},
+    {"-gsplit-dwarf*", outputName},
+    {"*missing-include-dirs", searchPath},
+    {"*poison-system-directories", searchPath},
+    {"-Weverything", searchPath},
+    {"-I-", searchPath},
+    {"-I=*", searchPath},
+    {"-I$*", searchPath},
+    {"-remap", searchPath},
+    {"-frecord-command-line", wholeCommand},
+    {"-frecord-gcc-switches", wholeCommand},
+    {"-grecord-command-line", wholeCommand},
+    {"-grecord-gcc-switches", wholeCommand},
+    {"-gcodeview*", wholeCommand},
+    {"-fembed-bitcode*", wholeCommand},
+    {"-fverbose-asm", wholeCommand},
+    {"-fdiagnostics-format=*", wholeCommand},
+    {"-MJ*", wholeCommand},
+    {"--config*", wholeCommand},
+    {"-specs*", wholeCommand},
+    {"--specs*", wholeCommand},
+
+    {"*=native*", {.usesCpu = true}},
+    {"-fopenmp*", {.usesOpenMp = true}},
+});
+
+bool matches(StringRef pattern, StringRef flag) {
+  const bool anyStart = pattern.consume_front("*");
+  const bool anyEnd = pattern.consume_back("*");
+  if (anyStart)
+    return anyEnd ? flag.contains(pattern) : flag.ends_with(pattern);
+  return anyEnd ? flag.starts_with(pattern) : flag == pattern;
+}
+
+} // namespace
+
+FlagTraits traitsOf(StringRef flag) {
+  for (const Rule& rule : rules)
+    if (matches(rule.pattern, flag))
+      return rule.traits;
+  return {};
+}
+
+} // namespace cairn

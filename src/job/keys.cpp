@@ -1,0 +1,40 @@
+#include "job/keys.h"
+
+#include "support/serial.h"
+
+namespace cairn {
+namespace {
+
+/// Raise it when a schema changes, or when results stored so far may lack a fact.
+constexpr uint64_t keyVersion = 1;
+
+Hasher keyHasher(StringRef purpose) { return Hasher(purpose).add(keyVersion); }
+
+} // namespace
+
+ActionKey quickKey(const Command& command) {
+  return {keyHasher("quick").add(encode(command)).finish()};
+}
+
+ActionKey contentKey(const Command& command, const CompilePlan& plan, const ObjectId& source) {
+  Command content = command;
+  content.arguments.resize(1);
+  llvm::append_range(content.arguments, plan.contentArguments);
+  if (plan.family == CompilerFamily::Clang)
+    content.responseFiles = {};
+  return {keyHasher("content").add(encode(content)).add(source).finish()};
+}
+
+ActionKey jobKey(const ActionKey& quick, const ObjectId& facts) {
+  return {keyHasher("job").add(quick).add(facts).finish()};
+}
+
+ActionKey producerKey(const ObjectId& output) {
+  return {keyHasher("producer").add(output).finish()};
+}
+
+ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler) {
+  return {keyHasher("back end").add(input.digest).add(encode(compiler.vec())).finish()};
+}
+
+} // namespace cairn

@@ -1,0 +1,25 @@
+// The keys of the action cache. schema.h shows what each leads to.
+#pragma once
+
+#include "job/compile_plan.h"
+#include "job/reuse.h"
+#include "store/object.h"
+
+namespace cairn {
+
+/// Of the command exactly as given. Making it reads no input and parses no flag.
+ActionKey quickKey(const Command& command);
+
+/// Of the source's contents and of the command without its search folders and output names. The
+/// jobs under it are equal to this one if their includes resolve alike.
+ActionKey contentKey(const Command& command, const CompilePlan& plan, const ObjectId& source);
+
+ActionKey jobKey(const ActionKey& quick, const ObjectId& facts);
+
+/// Finds the last job that wrote these bytes.
+ActionKey producerKey(const ObjectId& output);
+
+/// `compiler` holds the content ids of the compiler's files.
+ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler);
+
+} // namespace cairn

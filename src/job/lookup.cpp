@@ -1,0 +1,137 @@
+#include "job/lookup.h"
+
+#include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
+
+namespace cairn {
+namespace {
+
+/// More changed files than this are a checkout or a generator at work, not a person.
+constexpr size_t maxEdits = 8;
+
+std::optional<Match> loadMatch(Store& store, const ActionKey& job) {
+  const auto entry = find<JobEntry>(store, job);
+  auto result = entry ? load<StoredResult>(store, entry->result) : std::nullopt;
+  if (!result)
+    return std::nullopt;
+  return Match{job, *entry, std::move(*result)};
+}
+
+/// Records that `folder` holds none of `names`. False if it might.
+bool recordUnused(const std::string& folder, ArrayRef<std::string> names, FactRecorder& recorder) {
+  if (!recorder.lookUp(folder))
+    return true;
+  const auto status = statPath(folder); // A file would be a header map.
+  return status && status->isFolder() && llvm::none_of(names, [&](const std::string& name) {
+           return llvm::sys::path::is_relative(name) && recorder.lookUp(folder + "/" + name);
+         });
+}
+
+/// Records why the two search paths resolve `names` alike. False if they may not.
+bool recordSameSearch(std::vector<std::string> before, std::vector<std::string> after,
+                      ArrayRef<std::string> names, FactRecorder& recorder) {
+  std::vector<std::string> differing;
+  for (const std::string& folder : llvm::concat<std::string>(before, after))
+    if (llvm::count(before, folder) != llvm::count(after, folder))
+      differing.push_back(folder);
+  const auto differs = [&](const std::string& folder) {
+    return llvm::is_contained(differing, folder);
+  };
+  llvm::erase_if(before, differs);
+  llvm::erase_if(after, differs);
+  return before == after && llvm::all_of(differing, [&](const std::string& folder) {
+           return recordUnused(folder, names, recorder);
+         });
+}
+
+/// Gives the outputs this command's names. False if one has a name made from another's.
+bool renameOutputs(StoredResult& result, const CompilePlan& before, const CompilePlan& after) {
+  for (StoredOutput& output : result.outputs) {
+    if (output.path == before.output)
+      output.path = after.output;
+    else if (output.path == before.depfile && after.depfile)
+      output.path = *after.depfile;
+    else if (before.output != after.output || before.depfile != after.depfile)
+      return false;
+  }
+  return before.output == after.output || !StringRef(result.err).contains(before.output);
+}
+
+std::optional<Adoption> adopt(Workspace& space, const Candidates::Candidate& candidate,
+                              const CompilePlan& plan) {
+  const auto facts = load<FactList>(space.store, candidate.facts);
+  if (!facts || !space.checker.findChanges(*facts, candidate.job).empty())
+    return std::nullopt;
+  auto match = loadMatch(space.store, candidate.job);
+  auto record = match ? load<JobRecord>(space.store, match->entry.record) : std::nullopt;
+  if (!record || !record->searchedNames)
+    return std::nullopt;
+  const auto earlier = orNothing(planCompile(record->command));
+  if (!earlier || !renameOutputs(match->result, *earlier, plan))
+    return std::nullopt;
+
+  // Real identities, so that a new folder that is another name of a known one shows as such.
+  FactRecorder recorder;
+  for (Fact& fact : facts->expand()) {
+    if (fact.identity != FileIdentity{})
+      fact.identity = statPath(fact.subject).value_or(FileStat()).identity;
+    recorder.add(std::move(fact));
+  }
+  if (!recordSameSearch(earlier->searchFolders, plan.searchFolders, *record->searchedNames,
+                        recorder) ||
+      recorder.spoiled())
+    return std::nullopt;
+  return Adoption{recorder.facts(), std::move(match->result), std::move(*record),
+                  match->entry.microseconds};
+}
+
+} // namespace
+
+QuickLookup findByQuickKey(Workspace& space, const ActionKey& key) {
+  QuickLookup lookup;
+  for (const auto& candidate : find<Candidates>(space.store, key).value_or(Candidates()).all) {
+    auto facts = load<FactList>(space.store, candidate.facts);
+    if (!facts)
+      continue;
+    const bool isNewest = !lookup.newestFacts;
+    auto changes = space.checker.findChanges(*facts, candidate.job, isNewest ? maxEdits + 1 : 1);
+    if (changes.empty()) {
+      // If it has been evicted, that is the cause of the miss, and no change is.
+      lookup = {.match = loadMatch(space.store, candidate.job)};
+      if (lookup.match)
+        break;
+    } else if (isNewest) {
+      lookup.changes = std::move(changes);
+      lookup.newestFacts = std::move(facts);
+    }
+  }
+  return lookup;
+}
+
+std::vector<Edit> findEdits(Store& store, const QuickLookup& lookup) {
+  std::vector<Edit> edits;
+  if (lookup.changes.size() > maxEdits)
+    return edits;
+  for (const Change& change : lookup.changes) {
+    const FactList::Entry* entry = lookup.newestFacts->stateOf(change.subject);
+    if (change.kind != FactKind::Content || entry == nullptr)
+      continue;
+    const auto id = orNothing(decode<ObjectId>(entry->value));
+    const auto before = id ? orNothing(loadContent(store, *id)) : std::nullopt;
+    const auto after = before ? orNothing(readFile(change.subject)) : std::nullopt;
+    if (after)
+      edits.push_back({change.subject, static_cast<uint64_t>(llvm::mismatch(*before, *after).first -
+                                                             before->begin())});
+  }
+  return edits;
+}
+
+std::optional<Adoption> findByContentKey(Workspace& space, const ActionKey& key,
+                                         const CompilePlan& plan) {
+  for (const auto& candidate : find<Candidates>(space.store, key).value_or(Candidates()).all)
+    if (auto adoption = adopt(space, candidate, plan))
+      return adoption;
+  return std::nullopt;
+}
+
+} // namespace cairn

@@ -1,0 +1,130 @@
+#include "job/record.h"
+
+#include "job/compiler.h"
+#include "job/keys.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cairn {
+namespace {
+
+/// How many versions of its inputs one command can hit on: branches, and edits that get undone.
+constexpr size_t maxCandidates = 24;
+
+void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Candidate& candidate) {
+  Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());
+  llvm::erase_if(candidates.all, [&](const auto& other) { return other.job == candidate.job; });
+  candidates.all.insert(candidates.all.begin(), candidate);
+  candidates.all.resize(std::min(candidates.all.size(), maxCandidates));
+  space.pending.entries.push_back({key, toObject(candidates)});
+}
+
+/// Files `record` under both keys, once its facts are seen to hold still.
+Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> factsSeen,
+                          const StoredResult& result, JobRecord record, uint64_t microseconds) {
+  const FactList facts = FactList::from(factsSeen);
+  record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts));
+  const ActionKey job = jobKey(keys.quick, record.facts);
+  if (const auto changes = space.checker.findChanges(facts, job); !changes.empty())
+    return bypassError(BypassReason::InputChanged, changes.front().subject);
+
+  record.result = space.pending.add(ObjectKind::Metadata, toObject(result));
+  const JobEntry entry{space.pending.add(ObjectKind::Metadata, toObject(record)), record.result,
+                       keys.content, microseconds};
+  space.pending.entries.push_back({job, toObject(entry)});
+  for (const StoredOutput& output : result.outputs)
+    space.pending.entries.push_back(
+        {producerKey(output.content), toObject(Producer{entry.record})});
+  addCandidate(space, keys.quick, {job, record.facts});
+  addCandidate(space, keys.content, {job, record.facts});
+  return entry;
+}
+
+/// The compiler hashed what it read, so an equal id proves that these are the very same bytes.
+Expected<ObjectId> addIncludeTree(Workspace& space, const IncludeTree& tree) {
+  for (const IncludeTree::Input& input : tree.inputs) {
+    if (!input.content || space.store.contains(*input.content))
+      continue;
+    auto bytes = orNothing(readFile(input.path));
+    if (!bytes || space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}) != *input.content)
+      return bypassError(BypassReason::InputChanged, input.path);
+  }
+  return space.pending.add(ObjectKind::Metadata, toObject(tree));
+}
+
+std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
+                                       ArrayRef<ProgramFile> compiler) {
+  std::vector<ObjectId> contents;
+  for (const ProgramFile& file : compiler) {
+    const auto digest = orNothing(space.digests.of(file.path));
+    if (!digest || digest->status != file.status)
+      return std::nullopt;
+    contents.push_back(digest->content);
+  }
+  return backendKey(input, contents);
+}
+
+Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command,
+                                        const CompilePlan& plan, Execution& execution) {
+  FactRecorder recorder;
+  if (execution.spoiled)
+    recorder.spoil(execution.spoiled->reason, execution.spoiled->detail);
+  for (Fact& fact : execution.facts)
+    recorder.add(std::move(fact));
+  recordProgramFiles(command, execution.programFiles, space.digests, recorder);
+  if (plan.usesCpu)
+    recorder.observed(FactKind::Cpu);
+  if (!execution.err.empty())
+    recorder.observed(FactKind::Display);
+  if (const auto& spoiled = recorder.spoiled())
+    return bypassError(spoiled->reason, spoiled->detail);
+  return recorder.facts();
+}
+
+} // namespace
+
+Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
+                                   const CompilePlan& plan, const JobKeys& keys,
+                                   Execution execution, uint64_t microseconds) {
+  CAIRN_ASSIGN(const std::vector<Fact> facts, gatherFacts(space, command, plan, execution));
+  JobRecord record{.command = command, .searchedNames = std::move(execution.searchedNames)};
+  if (execution.includeTree) {
+    CAIRN_ASSIGN(record.includeTree, addIncludeTree(space, *execution.includeTree));
+  }
+  const auto main = llvm::find_if(
+      execution.outputs, [&](const OutputFile& output) { return output.path == plan.output; });
+  if (main != execution.outputs.end())
+    std::iter_swap(main, execution.outputs.begin());
+  StoredResult result{std::move(execution.out), std::move(execution.err)};
+  for (OutputFile& output : execution.outputs)
+    result.outputs.push_back(
+        {std::move(output.path), output.mode,
+         space.pending.add(ObjectKind::Output, {{}, std::move(output.bytes)})});
+  CAIRN_ASSIGN(const JobEntry entry,
+               addJob(space, keys, facts, result, std::move(record), microseconds));
+
+  if (const auto& input = execution.backendInput)
+    if (const auto key = backendKeyFor(space, *input, execution.programFiles))
+      space.pending.entries.push_back(
+          {*key, toObject(StoredBackend{*input, result.outputs.front().content})});
+  return entry;
+}
+
+Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, const JobKeys& keys,
+                                  Adoption adoption) {
+  adoption.record.command = command;
+  return addJob(space, keys, adoption.facts, adoption.result, std::move(adoption.record),
+                adoption.microseconds);
+}
+
+std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
+                                               ArrayRef<ProgramFile> compiler) {
+  const auto key = backendKeyFor(space, input, compiler);
+  auto stored = key ? find<StoredBackend>(space.store, *key) : std::nullopt;
+  auto output = stored ? orNothing(loadContent(space.store, stored->output)) : std::nullopt;
+  if (!output)
+    return std::nullopt;
+  return BackendResult{std::move(stored->input), std::move(*output)};
+}
+
+} // namespace cairn

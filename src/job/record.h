@@ -1,0 +1,27 @@
+// Putting a finished job into the store.
+#pragma once
+
+#include "job/lookup.h"
+
+namespace cairn {
+
+struct JobKeys {
+  ActionKey quick;
+  ActionKey content;
+};
+
+/// Adds a successful compile to `space.pending`. Fails with a bypassError if it must not be
+/// stored.
+Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
+                                   const CompilePlan& plan, const JobKeys& keys,
+                                   Execution execution, uint64_t microseconds);
+
+/// Adds an adopted job under its new command, so that the quick key finds it next time.
+Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, const JobKeys& keys,
+                                  Adoption adoption);
+
+/// What the back end made of this input before, if the store still has it.
+std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
+                                               ArrayRef<ProgramFile> compiler);
+
+} // namespace cairn

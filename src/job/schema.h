@@ -1,0 +1,139 @@
+// What a job keeps in the store. `->` is an action cache entry; `~>` does not keep its target from
+// eviction, so that each result ages by itself.
+//
+//   quick key   -> Candidates ~> job key -> JobEntry -> JobRecord -> facts
+//   content key -> Candidates ~> job key                          -> StoredResult -> outputs
+//   producer key (of an output's content id) -> JobRecord         -> IncludeTree  -> sources
+//   backend key -> StoredBackend -> output
+//
+//   object := "cairn " name "\n" fields     (see support/serial.h and fact_list.h)
+#pragma once
+
+#include "job/command.h"
+#include "job/execution.h"
+#include "job/fact_list.h"
+#include "store/store.h"
+#include "support/serial.h"
+
+namespace cairn {
+
+struct StoredOutput {
+  std::string path;
+  WriteMode mode = WriteMode::Replace;
+  ObjectId content;
+
+  static auto fields(auto& self) { return std::tie(self.path, self.mode, self.content); }
+};
+
+/// What a successful compile printed and wrote.
+struct StoredResult {
+  std::string out;
+  std::string err;
+  std::vector<StoredOutput> outputs; ///< The main one first.
+
+  static auto fields(auto& self) { return std::tie(self.out, self.err, self.outputs); }
+};
+
+/// Everything that is known of a job.
+struct JobRecord {
+  Command command;
+  ObjectId facts;
+  ObjectId result;
+  std::optional<ObjectId> includeTree;
+  std::optional<std::vector<std::string>> searchedNames;
+
+  static auto fields(auto& self) {
+    return std::tie(self.command, self.facts, self.result, self.includeTree, self.searchedNames);
+  }
+};
+
+/// The little of a job that a hit needs.
+struct JobEntry {
+  ObjectId record;
+  ObjectId result;
+  ActionKey contentKey;
+  uint64_t microseconds = 0; ///< What compiling it from scratch took.
+
+  static auto fields(auto& self) {
+    return std::tie(self.record, self.result, self.contentKey, self.microseconds);
+  }
+};
+
+/// The jobs that share a key and differ in their facts, newest first.
+struct Candidates {
+  struct Candidate {
+    ActionKey job;
+    ObjectId facts;
+
+    static auto fields(auto& self) { return std::tie(self.job, self.facts); }
+  };
+  std::vector<Candidate> all;
+
+  static auto fields(auto& self) { return std::tie(self.all); }
+};
+
+struct Producer {
+  ObjectId record;
+
+  static auto fields(auto& self) { return std::tie(self.record); }
+};
+
+struct StoredBackend {
+  BackendInput input;
+  ObjectId output;
+
+  static auto fields(auto& self) { return std::tie(self.input, self.output); }
+};
+
+template <class T> constexpr StringRef schemaTag;
+template <> inline constexpr StringRef schemaTag<FactList> = "cairn facts\n";
+template <> inline constexpr StringRef schemaTag<StoredResult> = "cairn result\n";
+template <> inline constexpr StringRef schemaTag<IncludeTree> = "cairn include tree\n";
+template <> inline constexpr StringRef schemaTag<JobRecord> = "cairn job\n";
+template <> inline constexpr StringRef schemaTag<JobEntry> = "cairn job entry\n";
+template <> inline constexpr StringRef schemaTag<Candidates> = "cairn candidates\n";
+template <> inline constexpr StringRef schemaTag<Producer> = "cairn producer\n";
+template <> inline constexpr StringRef schemaTag<StoredBackend> = "cairn back end\n";
+
+std::vector<ObjectId> referencesOf(const StoredResult& result);
+std::vector<ObjectId> referencesOf(const IncludeTree& tree);
+std::vector<ObjectId> referencesOf(const JobRecord& record);
+inline std::vector<ObjectId> referencesOf(const JobEntry& entry) { return {entry.record}; }
+inline std::vector<ObjectId> referencesOf(const Candidates&) { return {}; }
+inline std::vector<ObjectId> referencesOf(const Producer& producer) { return {producer.record}; }
+inline std::vector<ObjectId> referencesOf(const StoredBackend& backend) { return {backend.output}; }
+
+template <class T> Object toObject(const T& value) {
+  if constexpr (std::is_same_v<T, FactList>)
+    return {{}, schemaTag<T>.str() + value.bytes()};
+  else
+    return {referencesOf(value), schemaTag<T>.str() + encode(value)};
+}
+
+/// Nothing unless there is an object and it is a T. To a job, what is broken is as good as absent.
+template <class T> std::optional<T> fromObject(Expected<std::optional<Object>> loaded) {
+  auto object = orNothing(std::move(loaded)).value_or(std::nullopt);
+  if (!object || !StringRef(object->bytes).starts_with(schemaTag<T>))
+    return std::nullopt;
+  object->bytes.erase(0, schemaTag<T>.size());
+  if constexpr (std::is_same_v<T, FactList>)
+    return orNothing(FactList::parse(std::move(object->bytes)));
+  else
+    return orNothing(decode<T>(object->bytes));
+}
+
+template <class T> std::optional<T> load(Store& store, const ObjectId& id) {
+  return fromObject<T>(store.load(id));
+}
+
+template <class T> std::optional<T> find(Store& store, const ActionKey& key) {
+  return fromObject<T>(store.find(key));
+}
+
+/// A file's bytes. Fails if they are absent too.
+Expected<std::string> loadContent(Store& store, const ObjectId& id);
+
+/// "cairn://<hex>", as users see ids and keys.
+template <class Tag> std::string toUrl(const Id<Tag>& id) { return "cairn://" + id.digest.hex(); }
+
+} // namespace cairn

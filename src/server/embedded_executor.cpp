@@ -1,0 +1,124 @@
+#include "server/embedded_executor.h"
+
+#include "server/address.h"
+#include "support/process.h"
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+using namespace std::chrono_literals;
+
+/// How often a silent process is looked at.
+constexpr auto glance = 200ms;
+/// How long a server that is not suspended gets to start a job.
+constexpr auto patience = 3s;
+
+/// Waits for a message, and kills `process` if it is suspended or outlasts `limit`.
+Expected<WorkerMessage> await(const Channel& channel, pid_t process,
+                              std::optional<std::chrono::milliseconds> limit) {
+  // Ctrl-Z stops a worker of our own with us, and it may be continued a moment after us.
+  int suspensions = 0;
+  for (auto waited = glance; !channel.waitForInput(glance); waited += glance) {
+    suspensions = isSuspended(process) ? suspensions + 1 : 0;
+    if (suspensions == 2 || (limit && waited >= *limit)) {
+      killWorker(process);
+      return makeError("the worker is stuck");
+    }
+  }
+  return channel.receive<WorkerMessage>();
+}
+
+Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& request,
+                                  bool isServer,
+                                  decltype(Task::findBackendResult) findBackendResult) {
+  channel.limitStalls(patience);
+  CAIRN_TRY(channel.send(request));
+  Started started;
+  while (true) {
+    const bool awaitsServer = isServer && started.pid == 0;
+    CAIRN_ASSIGN(WorkerMessage message,
+                 awaitsServer ? await(channel, ownPeerOf(channel).value_or(0), patience)
+                              : await(channel, started.pid, std::nullopt));
+    if (auto* start = std::get_if<Started>(&message)) {
+      started = std::move(*start);
+    } else if (const auto* input = std::get_if<BackendInput>(&message)) {
+      CAIRN_TRY(channel.send(findBackendResult(*input, started.programFiles)));
+    } else {
+      auto& outcome = std::get<CompileOutcome>(message);
+      if (auto* execution = std::get_if<Execution>(&outcome))
+        execution->programFiles = std::move(started.programFiles);
+      return std::move(outcome);
+    }
+  }
+}
+
+bool namesEmbeddedClang(const Task& task, const WorkerPaths& paths) {
+  const auto named = statPath(task.command.program), embedded = statPath(paths.clang);
+  // By its real path too: a hard link elsewhere would look for its libraries there.
+  return named && embedded && named->identity == embedded->identity &&
+         realPath(task.command.program) == realPath(paths.clang);
+}
+
+CompileRequest makeRequest(const Task& task) {
+  CompileRequest request{.command = task.command,
+                         .directory = statPath(".").value_or(FileStat()).identity,
+                         .display = currentDisplay(),
+                         .edits = task.edits,
+                         .reusesBackend = static_cast<bool>(task.findBackendResult)};
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    request.environment.emplace_back(*variable);
+  return request;
+}
+
+} // namespace
+
+Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobRequest& job,
+                                                  const Task& task) const {
+  // A preloaded library, such as fakeroot's, would be missing from the server, or outstay its job.
+  if (settings_.server && environmentValue("LD_PRELOAD").value_or("").empty())
+    if (const auto server = orNothing(reachServer(paths, settings_.folder)))
+      if (auto outcome =
+              orNothing(converse(*server, job, /*isServer=*/true, task.findBackendResult)))
+        return std::move(*outcome);
+  job.compile.usesCheckpoints = false;
+  CAIRN_ASSIGN(const Channel runner, startRunner(paths));
+  return converse(runner, job, /*isServer=*/false, task.findBackendResult);
+}
+
+Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
+  if (task.plan.family != CompilerFamily::Clang)
+    return std::nullopt;
+  const WorkerPaths paths = findPaths_();
+  if (!namesEmbeddedClang(task, paths))
+    return std::nullopt;
+
+  JobRequest job{makeRequest(task), SoftLimits::current(), settings_.memoryBudget()};
+  job.compile.usesCheckpoints = true;
+  job.mayResume = !settings_.recache;
+  std::optional<CompileOutcome> outcome = orNothing(submit(paths, job, task));
+  if (const auto* needs = outcome ? std::get_if<NeedsPlainLocations>(&*outcome) : nullptr) {
+    const Reuse reuse{CheckpointUse::Unsupported, needs->cause};
+    job.compile.usesCheckpoints = job.mayResume = false;
+    outcome = orNothing(submit(paths, job, task));
+    if (auto* execution = outcome ? std::get_if<Execution>(&*outcome) : nullptr)
+      execution->reuse = reuse;
+  }
+  if (const auto* bypass = outcome ? std::get_if<Bypass>(&*outcome) : nullptr)
+    return bypassError(bypass->reason, bypass->detail);
+  if (auto* execution = outcome ? std::get_if<Execution>(&*outcome) : nullptr)
+    return std::move(*execution);
+  return std::nullopt;
+}
+
+Expected<Execution> replayInWorker(const WorkerPaths& paths, ReplayRequest request) {
+  CAIRN_ASSIGN(const Channel runner, startRunner(paths));
+  CAIRN_ASSIGN(CompileOutcome outcome,
+               converse(runner, std::move(request), /*isServer=*/false, nullptr));
+  if (auto* execution = std::get_if<Execution>(&outcome))
+    return std::move(*execution);
+  return makeError("the embedded compiler could not run the job");
+}
+
+} // namespace cairn

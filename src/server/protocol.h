@@ -1,0 +1,93 @@
+// The messages between the launcher and the worker's processes. Both ends are always of one build.
+//
+//   launcher --ClientMessage--> server --Assignment, with the connection--> runner
+//   launcher <--WorkerMessage-- runner --RunnerMessage--> server --Spawn--> checkpoint
+//
+// A runner is a process that does one compile. The server forks it, or has a checkpoint fork it.
+// Without a server the launcher starts the worker as its own runner.
+#pragma once
+
+#include "frontend/host.h"
+#include "server/limits.h"
+
+namespace cairn {
+
+/// Where a new worker finds its connection, or its listening socket.
+constexpr int workerSocketFd = 3;
+
+struct JobRequest {
+  CompileRequest compile;
+  SoftLimits limits;
+  uint64_t memoryBudget = 0;
+  bool mayResume = false;
+
+  static auto fields(auto& self) {
+    return std::tie(self.compile, self.limits, self.memoryBudget, self.mayResume);
+  }
+};
+
+struct StatusRequest {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+struct StopRequest {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+using ClientMessage = std::variant<JobRequest, ReplayRequest, StatusRequest, StopRequest>;
+
+struct Started {
+  int32_t pid = 0;
+  std::vector<ProgramFile> programFiles;
+
+  static auto fields(auto& self) { return std::tie(self.pid, self.programFiles); }
+};
+
+struct ServerStatus {
+  int32_t pid = 0;
+  uint64_t jobs = 0;
+  uint64_t checkpoints = 0;
+  uint64_t memoryBytes = 0;
+  uint64_t memoryBudget = 0;
+
+  static auto fields(auto& self) {
+    return std::tie(self.pid, self.jobs, self.checkpoints, self.memoryBytes, self.memoryBudget);
+  }
+};
+
+/// A job is answered by Started, any BackendInput (which wants an optional<BackendResult> back),
+/// and the outcome.
+using WorkerMessage = std::variant<Started, BackendInput, CompileOutcome>;
+
+struct Assignment {
+  JobRequest job;
+  /// What to report if the compile does not resume from a checkpoint.
+  Refusal whyNotResumed;
+
+  static auto fields(auto& self) { return std::tie(self.job, self.whyNotResumed); }
+};
+
+/// Comes with the channel to the new checkpoint.
+struct Parked {
+  int32_t pid = 0;
+  CheckpointPlace place;
+
+  static auto fields(auto& self) { return std::tie(self.pid, self.place); }
+};
+
+struct SpareReady {
+  int32_t pid = 0;
+
+  static auto fields(auto& self) { return std::tie(self.pid); }
+};
+
+using RunnerMessage = std::variant<Refusal, Parked, SpareReady>;
+
+/// Asks a checkpoint for a runner, and comes with the channel on which that will be assigned a job.
+struct Spawn {
+  bool isSpare = false; ///< No job is waiting yet, so there is time to take page faults ahead.
+
+  static auto fields(auto& self) { return std::tie(self.isSpare); }
+};
+
+} // namespace cairn

@@ -1,0 +1,258 @@
+#include "server/server.h"
+
+#include "server/address.h"
+#include "server/checkpoint_table.h"
+#include "server/compiler_files.h"
+#include "server/runner.h"
+#include "support/memory.h"
+#include "support/process.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+#include <csignal>
+#include <thread>
+
+#include <poll.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+using namespace std::chrono_literals;
+using Clock = CheckpointTable::Clock;
+
+constexpr auto idleLimit = 1h;
+constexpr auto housekeepingInterval = 2000ms;
+/// For a process that has begun a message, or that should be reading one.
+constexpr auto stallLimit = 500ms;
+/// How long after the last job the build counts as over.
+constexpr auto settleDelay = 30ms;
+constexpr size_t maxSparesAtOnce = 4;
+
+/// A job, from its arrival until its runner has ended.
+struct Job {
+  Channel client;
+  Assignment assignment;
+  Lineage lineage;
+  Channel runner;
+  pid_t checkpoint = 0; ///< The one that the runner came from, if any.
+
+  Interest interest() const {
+    const CompileRequest& request = assignment.job.compile;
+    const auto isSource = [&](const Edit& edit) {
+      return llvm::is_contained(request.command.arguments, edit.path);
+    };
+    if (request.edits.empty())
+      return checkpoint != 0 ? Interest::SourceEdited : Interest::Built;
+    return llvm::any_of(request.edits, isSource) ? Interest::SourceEdited : Interest::HeaderEdited;
+  }
+};
+
+/// Gives the channel to the new runner, or none.
+Channel spawnRunner(const Checkpoint& checkpoint, Spawn spawn) {
+  auto ends = orNothing(Channel::makePair());
+  if (!ends || llvm::errorToBool(checkpoint.control.send(spawn, ends->second.fd())))
+    return {};
+  ends->first.limitStalls(stallLimit);
+  return std::move(ends->first);
+}
+
+class Server {
+public:
+  Server(Fd listener, const std::string& storeFolder, ArrayRef<ProgramFile> compiler)
+      : listener_(std::move(listener)), storeFolder_(storeFolder), compiler_(compiler) {}
+
+  void run() {
+    const FileIdentity store = statPath(storeFolder_).value_or(FileStat()).identity;
+    while (!isStopping_ && (!jobs_.empty() || Clock::now() - lastJobAt_ < idleLimit) &&
+           statPath(storeFolder_).value_or(FileStat()).identity == store) {
+      handleEvents();
+      while (::waitpid(-1, nullptr, WNOHANG) > 0) {
+      }
+    }
+    shutDown();
+  }
+
+private:
+  /// Handles at most one event, since a handler may change any of the lists.
+  void handleEvents() {
+    std::vector<pollfd> watched;
+    std::vector<std::function<void()>> handlers;
+    const auto watch = [&](int fd, std::function<void()> handler) {
+      watched.push_back({.fd = fd, .events = POLLIN});
+      handlers.push_back(std::move(handler));
+    };
+    for (auto job = jobs_.begin(); job != jobs_.end(); ++job)
+      watch(job->runner.fd(), [this, job] { hearRunner(job); });
+    for (auto client = newcomers_.begin(); client != newcomers_.end(); ++client)
+      watch(client->fd(), [this, client] { hearClient(client); });
+    watch(listener_.get(), [this] { admit(); });
+    for (Checkpoint& checkpoint : table_.all()) {
+      watch(checkpoint.control.fd(), [this, pid = checkpoint.pid] { table_.remove(pid); });
+      if (checkpoint.spare)
+        watch(checkpoint.spare->channel.fd(), [this, &checkpoint] { hearSpare(checkpoint); });
+    }
+    const auto timeout = unsettled_.empty() ? housekeepingInterval : settleDelay;
+    if (::poll(watched.data(), watched.size(), static_cast<int>(timeout.count())) == 0)
+      return settle();
+    for (const auto [event, handler] : llvm::zip_equal(watched, handlers))
+      if (event.revents != 0)
+        return handler();
+  }
+
+  void admit() {
+    Channel client(Fd(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+    if (client && ownPeerOf(client))
+      newcomers_.push_back(std::move(client));
+  }
+
+  void hearClient(std::list<Channel>::iterator newcomer) {
+    Channel client = std::move(*newcomer);
+    newcomers_.erase(newcomer);
+    client.limitStalls(stallLimit);
+    std::optional<ClientMessage> message = orNothing(client.receive<ClientMessage>());
+    client.limitStalls(0ms);
+    if (!message)
+      return;
+    if (auto* request = std::get_if<JobRequest>(&*message))
+      return begin(std::move(client), std::move(*request));
+    if (std::holds_alternative<StatusRequest>(*message))
+      return llvm::consumeError(client.send(
+          ServerStatus{::getpid(), jobCount_, table_.all().size(), table_.totalBytes(), budget_}));
+    if (std::holds_alternative<StopRequest>(*message)) {
+      isStopping_ = true;
+      ::dup(client.fd()); // The client waits for this copy to close, at the exit.
+    }
+  }
+
+  void begin(Channel client, JobRequest request) {
+    if (!areUnchanged(compiler_)) {
+      isStopping_ = true;
+      return;
+    }
+    ++jobCount_;
+    lastJobAt_ = Clock::now();
+    budget_ = request.memoryBudget;
+    request.compile.usesCheckpoints &= budget_ != 0;
+    const Lineage lineage = lineageOf(request.compile);
+    const Refusal why{budget_ == 0 || table_.wasEvicted(lineage) ? CheckpointUse::Evicted
+                                                                 : CheckpointUse::NoneYet};
+    jobs_.push_back({std::move(client), {std::move(request), why}, lineage});
+    assign(std::prev(jobs_.end()));
+  }
+
+  /// To the deepest checkpoint that is left, or else to a fresh runner.
+  void assign(std::list<Job>::iterator job) {
+    const bool mayResume =
+        job->assignment.job.mayResume && job->assignment.job.compile.usesCheckpoints;
+    for (Checkpoint* checkpoint :
+         mayResume ? table_.of(job->lineage) : std::vector<Checkpoint*>()) {
+      job->checkpoint = checkpoint->pid;
+      job->runner = checkpoint->spare ? std::move(checkpoint->spare->channel)
+                                      : spawnRunner(*checkpoint, {.isSpare = false});
+      checkpoint->spare.reset();
+      if (job->runner && !llvm::errorToBool(job->runner.send(job->assignment, job->client.fd())))
+        return;
+      table_.remove(job->checkpoint);
+    }
+
+    job->checkpoint = 0;
+    auto ends = orNothing(Channel::makePair());
+    const pid_t runner = ends ? ::fork() : -1;
+    if (runner == 0) {
+      closeAllBut({job->client.fd(), ends->second.fd()});
+      runAssignment(std::move(job->assignment), std::move(job->client), std::move(ends->second),
+                    compiler_);
+    }
+    if (runner < 0)
+      jobs_.erase(job);
+    else
+      job->runner = std::move(ends->first);
+  }
+
+  void hearRunner(std::list<Job>::iterator job) {
+    Fd passed;
+    std::optional<RunnerMessage> message = orNothing(job->runner.receive<RunnerMessage>(&passed));
+    if (!message) {
+      end(job);
+    } else if (auto* refusal = std::get_if<Refusal>(&*message)) {
+      table_.remove(job->checkpoint);
+      job->assignment.whyNotResumed = std::move(*refusal);
+      assign(job);
+    } else if (auto* parked = std::get_if<Parked>(&*message)) {
+      Channel control(std::move(passed));
+      control.limitStalls(stallLimit);
+
+      table_.add({job->lineage, std::move(parked->place), parked->pid, std::move(control),
+                  residentAnonymousMemoryOf(parked->pid)});
+      table_.markUsed(job->lineage, job->interest(), Clock::now());
+      table_.trim(budget_);
+    }
+  }
+
+  void end(std::list<Job>::iterator job) {
+    lastJobAt_ = Clock::now();
+    table_.markUsed(job->lineage, job->interest(), lastJobAt_);
+    if (job->interest() == Interest::SourceEdited)
+      unsettled_.push_back(job->lineage);
+    jobs_.erase(job);
+  }
+
+  /// Makes spares for the files just edited, once the build has left the processor alone.
+  void settle() {
+    if (!jobs_.empty())
+      return;
+    for (const Lineage& lineage : llvm::ArrayRef(unsettled_).take_back(maxSparesAtOnce))
+      for (Checkpoint* checkpoint : table_.of(lineage))
+        if (!checkpoint->spare && checkpoint->place.isInSource && checkpoint->bytes < budget_ / 4)
+          if (Channel spare = spawnRunner(*checkpoint, {.isSpare = true}))
+            checkpoint->spare = {std::move(spare), checkpoint->bytes};
+    unsettled_.clear();
+    table_.trim(budget_);
+  }
+
+  void hearSpare(Checkpoint& checkpoint) {
+    const auto message = orNothing(checkpoint.spare->channel.receive<RunnerMessage>());
+    if (const auto* ready = message ? std::get_if<SpareReady>(&*message) : nullptr)
+      checkpoint.spare->bytes = residentAnonymousMemoryOf(ready->pid);
+    else
+      checkpoint.spare.reset();
+    table_.trim(budget_);
+  }
+
+  /// Jobs that are running finish by themselves.
+  void shutDown() {
+    listener_.reset();
+    newcomers_.clear();
+    jobs_.clear();
+    table_.all().clear();
+    for (const auto deadline = Clock::now() + 2s;
+         ::waitpid(-1, nullptr, WNOHANG) >= 0 && Clock::now() < deadline;)
+      std::this_thread::sleep_for(200us);
+  }
+
+  Fd listener_;
+  std::string storeFolder_;
+  std::vector<ProgramFile> compiler_;
+  std::list<Channel> newcomers_;
+  std::list<Job> jobs_;
+  CheckpointTable table_;
+  std::vector<Lineage> unsettled_;
+  uint64_t budget_ = 0;
+  uint64_t jobCount_ = 0;
+  Clock::time_point lastJobAt_ = Clock::now();
+  bool isStopping_ = false;
+};
+
+} // namespace
+
+void serve(Fd listener, const std::string& storeFolder, ArrayRef<ProgramFile> compiler) {
+  ::prctl(PR_SET_CHILD_SUBREAPER, 1); // Checkpoints outlive the runners that fork them.
+  SoftLimits::highest().apply();
+  Server(std::move(listener), storeFolder, compiler).run();
+}
+
+} // namespace cairn

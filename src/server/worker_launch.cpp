@@ -1,0 +1,64 @@
+#include "server/worker_launch.h"
+
+#include "server/address.h"
+#include "server/protocol.h"
+#include "support/process.h"
+
+#include <csignal>
+#include <thread>
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+Error startWorker(const WorkerPaths& paths, std::vector<std::string> arguments, int socket) {
+  CAIRN_ASSIGN(const Fd nothing, openFile("/dev/null", O_RDWR));
+  arguments.insert(arguments.begin(), {paths.worker, paths.clang});
+  return spawn({.program = paths.worker,
+                .arguments = std::move(arguments),
+                // Huge pages for malloc: fewer faults, and a fork copies one entry for 512 pages.
+                .variables = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"},
+                .redirects = {{nothing.get(), STDIN_FILENO},
+                              {nothing.get(), STDOUT_FILENO},
+                              {nothing.get(), STDERR_FILENO},
+                              {socket, workerSocketFd}}})
+      .takeError();
+}
+
+/// proc_pid_stat(5): "pid (name) state ...".
+std::string statusLineOf(pid_t process) {
+  return orNothing(readFile("/proc/" + Twine(process) + "/stat")).value_or("");
+}
+
+} // namespace
+
+Expected<Channel> startRunner(const WorkerPaths& paths) {
+  CAIRN_ASSIGN(auto ends, Channel::makePair());
+  CAIRN_TRY(startWorker(paths, {}, ends.second.fd()));
+  return std::move(ends.first);
+}
+
+Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder) {
+  const std::string address = serverAddress(storeFolder, {paths.worker, paths.clang});
+  if (auto channel = orNothing(connectTo(address)))
+    return std::move(*channel);
+  // Whoever binds the address starts the server. Jobs can queue there while it loads.
+  if (const auto listener = orNothing(listenOn(address)))
+    CAIRN_TRY(startWorker(paths, {storeFolder}, listener->get()));
+  else
+    std::this_thread::sleep_for(std::chrono::milliseconds(1)); // The winner is about to listen.
+  return connectTo(address);
+}
+
+bool isSuspended(pid_t process) {
+  const std::string line = statusLineOf(process);
+  return StringRef(line).rsplit(") ").second.starts_with_insensitive("t");
+}
+
+void killWorker(pid_t process) {
+  if (StringRef(statusLineOf(process)).contains(" (cairn-worker) "))
+    ::kill(process, SIGKILL);
+}
+
+} // namespace cairn

@@ -1,0 +1,25 @@
+// Starting the worker, from the launcher.
+#pragma once
+
+#include "support/channel.h"
+
+namespace cairn {
+
+struct WorkerPaths {
+  std::string worker;
+  std::string clang; ///< The one whose libraries the worker loads.
+};
+
+/// A worker for one job. It ends when the channel closes.
+Expected<Channel> startRunner(const WorkerPaths& paths);
+
+/// Connects to the store's server for this process's context, which is started if there is none.
+Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder);
+
+/// Whether a signal or a debugger has stopped the process.
+bool isSuspended(pid_t process);
+
+/// Kills the process if it is a worker.
+void killWorker(pid_t process);
+
+} // namespace cairn
