@@ -44,7 +44,7 @@ TEST_F(TraceFile, DamagedRecordsStayWithinBounds) {
   const std::string records = file.substr(sizeof header, header.used - sizeof header);
   ASSERT_GT(must(parseRecords(records)).size(), 100U);
 
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   for (int round = 0; round < 500; ++round) {
     std::string damaged = records;
     damaged[random() % 2000] = static_cast<char>(random());
@@ -57,8 +57,8 @@ TEST_F(TraceFile, DamagedRecordsStayWithinBounds) {
 TEST(Fingerprints, SeeAnyChangedByteHoweverTheyAreFed) {
   const auto of = [](StringRef bytes, size_t split) {
     Fingerprint fingerprint;
-    fingerprint.add(bytes.data(), split);
-    fingerprint.add(bytes.data() + split, bytes.size() - split);
+    fingerprint.add(bytes.begin(), split);
+    fingerprint.add(bytes.begin() + split, bytes.size() - split);
     return fingerprint.value();
   };
   const std::string bytes(101, 'x');
