@@ -76,7 +76,7 @@ void recordProgramFiles(const Command& command, ArrayRef<ProgramFile> files, Fil
     path->split(libraryFolders, ':');
 
   for (const ProgramFile& file : files) {
-    const auto digest = orNothing(digests.of(file.path));
+    const auto digest = orNothing(digests.of(file.path, file.status));
     if (!digest || digest->status != file.status)
       return recorder.spoil(BypassReason::InputChanged, file.path);
     recorder.read(file.path, digest->status, digest->content);

@@ -10,10 +10,11 @@ namespace cairn {
 /// How the compiler puts a file in place. It shows when the old file has another name, is a
 /// symbolic link or has other permissions.
 enum class WriteMode : uint8_t {
-  Replace, ///< A new file takes the name.
-  InPlace, ///< The old file, if any, is overwritten.
+  Replace,            ///< A new file takes the name.
+  InPlace,            ///< The old file, if any, is overwritten.
+  ReplaceUnlessEmpty, ///< GNU binutils keep an empty file, taking it for one from mktemp.
 };
-constexpr WriteMode lastOf(WriteMode) { return WriteMode::InPlace; }
+constexpr WriteMode lastOf(WriteMode) { return WriteMode::ReplaceUnlessEmpty; }
 
 /// A regular file, created with mode 0666 less the umask.
 struct OutputFile {

@@ -18,6 +18,8 @@ struct Task {
   /// Gives what the back end made of an equal input before. Null if nothing may be reused.
   function_ref<std::optional<BackendResult>(const BackendInput&, ArrayRef<ProgramFile>)>
       findBackendResult;
+  /// For an executor to call once the compiler is at work, if this process has nothing else to do.
+  function_ref<void(ArrayRef<ProgramFile>)> whileWaiting;
 };
 
 class Executor {

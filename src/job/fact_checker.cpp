@@ -24,6 +24,15 @@ constexpr size_t worthOpening = 3;
 /// absences than this.
 constexpr size_t worthRestamping = 32;
 
+bool isAboutAName(const Entry& entry) {
+  return entry.kind == FactKind::Absent || entry.kind == FactKind::RealPath;
+}
+
+bool isObserved(const Group& group, const Entry& entry) {
+  const Digest now = observe(entry.kind, (group.folder + entry.name).str());
+  return entry.value.empty() ? now == Digest{} : now.raw() == entry.value;
+}
+
 } // namespace
 
 /// One check of one list.
@@ -38,7 +47,7 @@ public:
   void run(const FactList& facts, llvm::MutableArrayRef<Stamps> stamps) {
     for (auto [group, stamp] : llvm::zip_equal(facts.groups(), stamps)) {
       enter(group);
-      checkAbsences(group, stamp.folder);
+      checkNames(group, stamp.folder);
       checkFiles(group, stamp.files);
       checkObservations(group);
       if (changes.size() >= limit_)
@@ -67,28 +76,38 @@ private:
       changes.push_back({entry.kind, (group.folder + entry.name).str()});
   }
 
-  void checkAbsences(const Group& group, uint64_t& stamp) {
-    const auto isAbsence = [](const Entry& entry) { return entry.kind == FactKind::Absent; };
-    const size_t count = llvm::count_if(group.entries, isAbsence);
+  /// Checks the facts that depend only on which names the folder holds, and on where it really is.
+  void checkNames(const Group& group, uint64_t& stamp) {
+    const auto names = llvm::make_filter_range(group.entries, isAboutAName);
+    const auto isRealPath = [](const Entry& entry) { return entry.kind == FactKind::RealPath; };
+    const size_t count = llvm::range_size(names);
+    const bool hasRealPaths = llvm::any_of(names, isRealPath);
     std::optional<FileStat> folder;
+    uint64_t now = 0;
     if (count > 1) {
       folder = folder_ ? statFd(folder_.get()) : statPath(group.folder + ".");
-      if (folder ? checksum(folder->raw()) == stamp : meansAbsent(errno))
+      if (!folder && !hasRealPaths && meansAbsent(errno))
+        return;
+      if (folder)
+        now = checksum(folder->raw()) +
+              (hasRealPaths ? checksum(realPath(group.folder + ".").value_or("")) : 0);
+      if (folder && now == stamp)
         return;
     }
 
     bool stampable = folder && folder->isSettled(startedAt_);
-    for (const Entry& entry : llvm::make_filter_range(group.entries, isAbsence)) {
-      if (!statLink(group.folder + entry.name) && meansAbsent(errno))
-        continue;
-      // A dangling link comes to life with no change to its folder.
-      stampable = false;
-      if (statEntry(group, entry) || !meansAbsent(errno))
+    for (const Entry& entry : names) {
+      const std::optional<FileStat> link = statLink(group.folder + entry.name);
+      const bool isMissing = !link && meansAbsent(errno);
+      // A link can lead elsewhere, or come to life, with no change to its folder.
+      stampable &= isMissing || (link && !S_ISLNK(link->mode));
+      if (isRealPath(entry) ? !isObserved(group, entry)
+                            : !isMissing && (statEntry(group, entry) || !meansAbsent(errno)))
         report(group, entry);
     }
     stampable = stampable && fileSystemOf(group.folder + ".") == FileSystemKind::Local;
-    stamp = stampable ? checksum(folder->raw()) : 0;
-    hasBetterStamps |= stampable && count >= worthRestamping;
+    stamp = stampable ? now : 0;
+    hasBetterStamps |= stampable && (hasRealPaths || count >= worthRestamping);
   }
 
   void checkFiles(const Group& group, uint64_t& stamp) {
@@ -123,7 +142,7 @@ private:
 
   /// Returns whether `status` can stand for the contents from now on.
   bool checkContent(const Group& group, const Entry& entry, const FileStat& status) {
-    const auto digest = orNothing(checker_.digests_.of(group.folder + entry.name));
+    const auto digest = orNothing(checker_.digests_.of(group.folder + entry.name, status));
     if (digest && digest->content.digest.raw() == entry.value)
       return digest->trusted && digest->status == status;
     report(group, entry);
@@ -133,13 +152,9 @@ private:
   }
 
   void checkObservations(const Group& group) {
-    for (const Entry& entry : group.entries) {
-      if (isPathState(entry.kind))
-        continue;
-      const Digest now = observe(entry.kind, (group.folder + entry.name).str());
-      if (entry.value.empty() ? now != Digest{} : now.raw() != entry.value)
+    for (const Entry& entry : group.entries)
+      if (!isPathState(entry.kind) && !isAboutAName(entry) && !isObserved(group, entry))
         report(group, entry);
-    }
   }
 
   void checkAliases(const FactList& facts) {

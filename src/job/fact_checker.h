@@ -3,8 +3,9 @@
 //
 // After a full check, a hint keeps two stamps for each folder of the list: a checksum of its
 // files' `stat` data, and one of its own. While the first is unchanged so are the files' contents,
-// and while the second is, whatever was absent from the folder still is. A stamp is kept only if
-// the file system and the age of the files make that inference safe.
+// and while the second is, whatever was absent from the folder still is, and its files have their
+// real paths. A stamp is kept only if the file system and the age of the files make that inference
+// safe.
 #pragma once
 
 #include "job/fact_list.h"

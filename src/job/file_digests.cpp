@@ -3,38 +3,47 @@
 #include "support/serial.h"
 
 namespace cairn {
+namespace {
+
+HintKey keyOf(const FileStat& status) { return {Hasher("file digest").add(status.raw()).finish()}; }
+
+} // namespace
+
+std::optional<FileDigests::Known> FileDigests::recall(const FileStat& status) {
+  const auto [place, isNew] = known_.try_emplace(status.raw());
+  if (const auto hint = isNew ? store_.hint(keyOf(status)) : std::nullopt)
+    place->second = orNothing(decode<Known>(*hint));
+  return place->second;
+}
+
+Expected<FileDigest> FileDigests::of(const Twine& path, const FileStat& status) {
+  if (const auto known = recall(status); known && known->trusted)
+    return FileDigest{status, known->content, true};
+  return of(path);
+}
 
 Expected<FileDigest> FileDigests::of(const Twine& path) {
   const FileTime now = currentFileTime();
   // Opening, unlike `stat`, makes a network file system ask its server.
   CAIRN_ASSIGN(const Fd file, openFile(path, O_RDONLY | O_NONBLOCK));
   const auto status = statFd(file.get());
+  if (const auto known = status ? recall(*status) : std::nullopt)
+    return FileDigest{*status, known->content, known->trusted};
   const FileSystemKind system = fileSystemOf(file.get());
   if (!status || !status->isRegular() || system == FileSystemKind::Virtual)
     return makeError(path + " is not a regular file");
-
-  const bool settled = status->isSettled(now);
-  FileDigest digest{.status = *status, .trusted = settled && system == FileSystemKind::Local};
-  const HintKey key{Hasher("file digest").add(status->raw()).finish()};
-  if (const auto known = learnt_.find(key); known != learnt_.end()) {
-    digest.content = known->second;
-    return digest;
-  }
-  if (const auto hint = store_.hint(key)) {
-    CAIRN_ASSIGN(digest.content, decode<ObjectId>(*hint));
-    return digest;
-  }
 
   Hasher hasher = objectHasher();
   CAIRN_TRY(readPieces(file.get(), [&](StringRef piece) { hasher.append(piece); }));
   if (statFd(file.get()) != status)
     return makeError(path + " changed while it was read");
-  digest.content = {hasher.finish()};
+  const bool settled = status->isSettled(now);
+  const Known known{{hasher.finish()}, settled && system == FileSystemKind::Local};
   if (settled) {
-    learnt_[key] = digest.content;
-    pending_.hints.push_back({key, encode(digest.content)});
+    known_[status->raw()] = known;
+    pending_.hints.push_back({keyOf(*status), encode(known)});
   }
-  return digest;
+  return FileDigest{*status, known.content, known.trusted};
 }
 
 } // namespace cairn

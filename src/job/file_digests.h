@@ -4,7 +4,7 @@
 #include "store/store.h"
 #include "support/file.h"
 
-#include <map>
+#include <llvm/ADT/StringMap.h>
 
 namespace cairn {
 
@@ -22,11 +22,22 @@ public:
 
   /// Fails unless `path` is a readable regular file that holds still while it is read.
   Expected<FileDigest> of(const Twine& path);
+  /// The same, for a caller that has just seen `status` there. It rarely needs to open the file.
+  Expected<FileDigest> of(const Twine& path, const FileStat& status);
 
 private:
+  struct Known {
+    ObjectId content;
+    bool trusted = false;
+
+    static auto fields(auto& self) { return std::tie(self.content, self.trusted); }
+  };
+
+  std::optional<Known> recall(const FileStat& status);
+
   Store& store_;
   Batch& pending_;
-  std::map<HintKey, ObjectId> learnt_;
+  llvm::StringMap<std::optional<Known>> known_; ///< By the bytes of a settled FileStat.
 };
 
 } // namespace cairn

@@ -12,7 +12,6 @@
 
 namespace cairn {
 namespace {
-
 constexpr int verifyFailureStatus = 1;
 
 /// For a command that has no plan.
@@ -99,6 +98,10 @@ private:
       return findBackendResult(space_, input, compiler);
     };
     Task task{command_, *plan_, givenArguments_, space_.digests, edits};
+    const auto whileWaiting = [&](ArrayRef<ProgramFile> compiler) {
+      prepareToRecord(space_, compiler, lookup_.newestFacts);
+    };
+    task.whileWaiting = whileWaiting;
     if (!settings_.recache)
       task.findBackendResult = findBackend;
     for (Executor* executor : {&executors_.embedded, &executors_.outside}) {

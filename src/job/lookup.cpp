@@ -3,6 +3,8 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
+#include <set>
+
 namespace cairn {
 namespace {
 
@@ -70,11 +72,18 @@ std::optional<Adoption> adopt(Workspace& space, const Candidates::Candidate& can
   if (!earlier || !renameOutputs(match->result, *earlier, plan))
     return std::nullopt;
 
+  std::set<FileIdentity> overwritten;
+  for (const StoredOutput& output : match->result.outputs)
+    if (const auto status = statPath(output.path))
+      overwritten.insert(status->identity);
+
   // Real identities, so that a new folder that is another name of a known one shows as such.
   FactRecorder recorder;
   for (Fact& fact : facts->expand()) {
     if (fact.identity != FileIdentity{})
       fact.identity = statPath(fact.subject).value_or(FileStat()).identity;
+    if (overwritten.contains(fact.identity))
+      return std::nullopt; // An output would land on an input, which only the compiler may judge.
     recorder.add(std::move(fact));
   }
   if (!recordSameSearch(earlier->searchFolders, plan.searchFolders, *record->searchedNames,

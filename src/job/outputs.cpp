@@ -17,12 +17,12 @@ constexpr mode_t outputMode = 0666;
 /// Writes a file's bytes to a descriptor.
 using Contents = function_ref<Error(int fd)>;
 
-/// Whether a file is there.
-Expected<bool> inspect(const std::string& path, WriteMode mode) {
-  const auto status = mode == WriteMode::Replace ? statLink(path) : statPath(path);
+/// The file that is there, if any.
+Expected<std::optional<FileStat>> inspect(const std::string& path, WriteMode mode) {
+  const auto status = mode == WriteMode::InPlace ? statPath(path) : statLink(path);
   if (status && (!status->isRegular() || ::access(path.c_str(), W_OK) != 0))
     return bypassError(BypassReason::SpecialOutput, path);
-  return status.has_value();
+  return status;
 }
 
 Error finishWriting(Fd file, const std::string& path) {
@@ -54,9 +54,10 @@ Error overwriteFile(const std::string& path, bool exists, Contents contents) {
 }
 
 Error writeOutput(const std::string& path, WriteMode mode, Contents contents) {
-  CAIRN_ASSIGN(const bool exists, inspect(path, mode));
-  return mode == WriteMode::Replace ? replaceFile(path, exists, contents)
-                                    : overwriteFile(path, exists, contents);
+  CAIRN_ASSIGN(const std::optional<FileStat> old, inspect(path, mode));
+  const bool keepsFile = mode == WriteMode::InPlace ||
+                         (mode == WriteMode::ReplaceUnlessEmpty && old && old->size == 0);
+  return (keepsFile ? overwriteFile : replaceFile)(path, old.has_value(), contents);
 }
 
 } // namespace

@@ -43,7 +43,8 @@ Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> 
 /// The compiler hashed what it read, so an equal id proves that these are the very same bytes.
 Expected<ObjectId> addIncludeTree(Workspace& space, const IncludeTree& tree) {
   for (const IncludeTree::Input& input : tree.inputs) {
-    if (!input.content || space.store.contains(*input.content))
+    if (!input.content || space.storedSources.contains(*input.content) ||
+        space.store.contains(*input.content))
       continue;
     auto bytes = orNothing(readFile(input.path));
     if (!bytes || space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}) != *input.content)
@@ -56,7 +57,7 @@ std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& inp
                                        ArrayRef<ProgramFile> compiler) {
   std::vector<ObjectId> contents;
   for (const ProgramFile& file : compiler) {
-    const auto digest = orNothing(space.digests.of(file.path));
+    const auto digest = orNothing(space.digests.of(file.path, file.status));
     if (!digest || digest->status != file.status)
       return std::nullopt;
     contents.push_back(digest->content);
@@ -72,6 +73,10 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
   for (Fact& fact : execution.facts)
     recorder.add(std::move(fact));
   recordProgramFiles(command, execution.programFiles, space.digests, recorder);
+  // GCC looks for a specs file along these. Clang does not, so they are no part of the key.
+  if (plan.family == CompilerFamily::Gcc)
+    for (const StringRef variable : {"LIBRARY_PATH", "LPATH"})
+      recorder.observed(FactKind::Variable, variable);
   if (plan.usesCpu)
     recorder.observed(FactKind::Cpu);
   if (!execution.err.empty())
@@ -82,6 +87,17 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
 }
 
 } // namespace
+
+void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
+                     const std::optional<FactList>& earlier) {
+  for (const ProgramFile& file : compiler)
+    llvm::consumeError(space.digests.of(file.path, file.status).takeError());
+  for (const Fact& fact : earlier ? earlier->expand() : std::vector<Fact>())
+    if (fact.kind == FactKind::Content &&
+        !llvm::errorToBool(space.digests.of(fact.subject).takeError()) &&
+        space.store.contains({fact.value}))
+      space.storedSources.insert({fact.value});
+}
 
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
                                    const CompilePlan& plan, const JobKeys& keys,

@@ -10,6 +10,11 @@ struct JobKeys {
   ActionKey content;
 };
 
+/// Does ahead what `recordExecution` would look up: the content ids of the compiler, and of the
+/// files that the command read last time.
+void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
+                     const std::optional<FactList>& earlier);
+
 /// Adds a successful compile to `space.pending`. Fails with a bypassError if it must not be
 /// stored.
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,

@@ -2,6 +2,8 @@
 
 #include "job/fact_checker.h"
 
+#include <set>
+
 namespace cairn {
 
 /// What the steps of one job share: the store, and the writes that wait for the job's end.
@@ -10,6 +12,8 @@ struct Workspace {
   Batch pending;
   FileDigests digests{store, pending};
   FactChecker checker{store, digests, pending};
+
+  std::set<ObjectId> storedSources; ///< Some that the store is known to hold.
 
   explicit Workspace(Store& store) : store(store) {}
 };

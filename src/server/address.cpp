@@ -52,7 +52,8 @@ std::string serverAddress(const std::string& storeFolder, ArrayRef<std::string> 
   Hasher context("server");
   addPrivileges(context);
   context.add(textOf("/proc/self/cgroup"));
-  for (const StringRef path : {"/", "/proc/self/ns/mnt", "/proc/self/ns/pid", "/proc/self/ns/user", storeFolder.c_str()})
+  for (const StringRef path :
+       {"/", "/proc/self/ns/mnt", "/proc/self/ns/pid", "/proc/self/ns/user", storeFolder.c_str()})
     context.add(encode(statPath(path).value_or(FileStat()).identity));
   for (const std::string& program : programs)
     context.add(statPath(program).value_or(FileStat()).raw());

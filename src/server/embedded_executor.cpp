@@ -31,8 +31,7 @@ Expected<WorkerMessage> await(const Channel& channel, pid_t process,
 }
 
 Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& request,
-                                  bool isServer,
-                                  decltype(Task::findBackendResult) findBackendResult) {
+                                  bool isServer, const Task* task) {
   channel.limitStalls(patience);
   CAIRN_TRY(channel.send(request));
   Started started;
@@ -43,8 +42,10 @@ Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& r
                               : await(channel, started.pid, std::nullopt));
     if (auto* start = std::get_if<Started>(&message)) {
       started = std::move(*start);
+      if (task != nullptr)
+        task->whileWaiting(started.programFiles);
     } else if (const auto* input = std::get_if<BackendInput>(&message)) {
-      CAIRN_TRY(channel.send(findBackendResult(*input, started.programFiles)));
+      CAIRN_TRY(channel.send(task->findBackendResult(*input, started.programFiles)));
     } else {
       auto& outcome = std::get<CompileOutcome>(message);
       if (auto* execution = std::get_if<Execution>(&outcome))
@@ -79,12 +80,11 @@ Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobR
   // A preloaded library, such as fakeroot's, would be missing from the server, or outstay its job.
   if (settings_.server && environmentValue("LD_PRELOAD").value_or("").empty())
     if (const auto server = orNothing(reachServer(paths, settings_.folder)))
-      if (auto outcome =
-              orNothing(converse(*server, job, /*isServer=*/true, task.findBackendResult)))
+      if (auto outcome = orNothing(converse(*server, job, /*isServer=*/true, &task)))
         return std::move(*outcome);
   job.compile.usesCheckpoints = false;
   CAIRN_ASSIGN(const Channel runner, startRunner(paths));
-  return converse(runner, job, /*isServer=*/false, task.findBackendResult);
+  return converse(runner, job, /*isServer=*/false, &task);
 }
 
 Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {

@@ -12,13 +12,14 @@
 namespace cairn {
 namespace {
 
-Error startWorker(const WorkerPaths& paths, std::vector<std::string> arguments, int socket) {
+Error startWorker(const WorkerPaths& paths, std::vector<std::string> arguments,
+                  std::vector<std::string> variables, int socket) {
   CAIRN_ASSIGN(const Fd nothing, openFile("/dev/null", O_RDWR));
   arguments.insert(arguments.begin(), {paths.worker, paths.clang});
   return spawn({.program = paths.worker,
                 .arguments = std::move(arguments),
-                // Huge pages for malloc: fewer faults, and a fork copies one entry for 512 pages.
-                .variables = {"GLIBC_TUNABLES=glibc.malloc.hugetlb=1"},
+                .variables = std::move(variables),
+
                 .redirects = {{nothing.get(), STDIN_FILENO},
                               {nothing.get(), STDOUT_FILENO},
                               {nothing.get(), STDERR_FILENO},
@@ -35,7 +36,7 @@ std::string statusLineOf(pid_t process) {
 
 Expected<Channel> startRunner(const WorkerPaths& paths) {
   CAIRN_ASSIGN(auto ends, Channel::makePair());
-  CAIRN_TRY(startWorker(paths, {}, ends.second.fd()));
+  CAIRN_TRY(startWorker(paths, {}, {}, ends.second.fd()));
   return std::move(ends.first);
 }
 
@@ -43,9 +44,10 @@ Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& store
   const std::string address = serverAddress(storeFolder, {paths.worker, paths.clang});
   if (auto channel = orNothing(connectTo(address)))
     return std::move(*channel);
-  // Whoever binds the address starts the server. Jobs can queue there while it loads.
+  // Whoever binds the address starts the server. Jobs can queue there while it loads, and
+  // binds every symbol once for all of them.
   if (const auto listener = orNothing(listenOn(address)))
-    CAIRN_TRY(startWorker(paths, {storeFolder}, listener->get()));
+    CAIRN_TRY(startWorker(paths, {storeFolder}, {"LD_BIND_NOW=1"}, listener->get()));
   else
     std::this_thread::sleep_for(std::chrono::milliseconds(1)); // The winner is about to listen.
   return connectTo(address);

@@ -130,7 +130,8 @@ private:
       comparesTimes_ = comparesTimes_ || comparesTimes(*bytes);
     }
     if (settled) {
-      const auto digest = orNothing(task_.digests.of(event.path));
+      const auto digest =
+          orNothing(task_.digests.of(event.path, statPath(event.path).value_or(FileStat())));
       return digest ? std::optional<Input>({digest->status, {}, digest->content}) : std::nullopt;
     }
     // The id and the fingerprint must be of one and the same reading.

@@ -95,7 +95,9 @@ private:
         recorder_.spoil(BypassReason::SpecialOutput, "the compiler added to " + event.path);
       if (isNew) {
         file.isTemporary = exclusive;
-        file.mode = exclusive || unlinksFirst(event) ? WriteMode::Replace : WriteMode::InPlace;
+        file.mode = exclusive             ? WriteMode::Replace
+                    : unlinksFirst(event) ? WriteMode::ReplaceUnlessEmpty
+                                          : WriteMode::InPlace;
       }
       file.plainMode = event.mode == usualMode ? std::optional(event.status.mode) : std::nullopt;
     } else if (file.identity != event.status.identity) {

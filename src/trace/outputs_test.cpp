@@ -49,7 +49,7 @@ TEST_P(OutputsOfEach, AreFoundWithTheModeThatTheToolUses) {
   EXPECT_EQ(overOld.facts, execution.facts);
   for (const Execution* run : {&execution, &overOld})
     for (const OutputFile& output : run->outputs)
-      EXPECT_EQ(output.mode == WriteMode::Replace, must(readFile(output.path + ".link")) == "old")
+      EXPECT_EQ(output.mode != WriteMode::InPlace, must(readFile(output.path + ".link")) == "old")
           << output.path;
 }
 
