@@ -5,3 +5,4 @@ cairn_library(frontend
           surroundings.cpp
   USES cairn_job dep::clang_shared)
 set_source_files_properties(clang_internals.cpp PROPERTIES COMPILE_OPTIONS -fno-access-control)
+cairn_unit_test(frontend SOURCES placement_test.cpp)

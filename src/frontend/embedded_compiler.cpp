@@ -96,6 +96,7 @@ private:
     const bool masksChecksums = action == clang::frontend::EmitObj &&
                                 module.getTargetTriple().isOSBinFormatELF() &&
                                 options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
+                                options.SplitDwarfFile.empty() &&
                                 options.getEmbedBitcode() == clang::CodeGenOptions::Embed_Off;
     const LibcWatch unwatched(nullptr);
     const Command& command = request_.command;

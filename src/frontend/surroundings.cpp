@@ -78,7 +78,7 @@ void Surroundings::enter(const CompileRequest& request) {
   int columns = 0;
   environmentValue("COLUMNS").value_or("").ltrim().ltrim('+').consumeInteger(10, columns);
   if (isTerminal_ && columns <= 0)
-    ::setenv("COLUMNS", std::to_string(request.display.outputColumns).c_str(), /*replace=*/1);
+    ::setenv("COLUMNS", std::to_string(request.display.columns).c_str(), /*replace=*/1);
 
   // A resumed compile opened its output for an earlier client.
   if (!openedPath_.empty())
@@ -183,7 +183,7 @@ void Surroundings::resolving(StringRef path) {
 }
 
 void Surroundings::readingVariable(StringRef name) {
-  if (!isCommandVariable(name) && !isDisplayVariable(name))
+  if (!isCommandVariable(name) && !isClangDisplayVariable(name))
     facts_.observed(FactKind::Variable, name);
 }
 

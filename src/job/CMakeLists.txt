@@ -4,3 +4,5 @@ cairn_library(job
           history.cpp job.cpp keys.cpp lookup.cpp outputs.cpp record.cpp report.cpp reuse.cpp
           schema.cpp settings.cpp verify.cpp
   USES cairn_store)
+cairn_unit_test(job SOURCES compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
+                            history_test.cpp)

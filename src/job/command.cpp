@@ -23,7 +23,7 @@ constexpr std::array outputVariables{"CPATH",
                                      "GCC_ROOT",
                                      "BINUTILS_ROOT",
                                      "CLANG_NO_DEFAULT_CONFIG",
-                                     "LLVM_OVERRIDE_PRODUCER",
+
                                      "MACOSX_DEPLOYMENT_TARGET",
                                      "IPHONEOS_DEPLOYMENT_TARGET",
                                      "TVOS_DEPLOYMENT_TARGET",
@@ -47,7 +47,7 @@ constexpr std::array outputVariables{"CPATH",
                                      "LD_LIBRARY_PATH",
                                      "LD_PRELOAD"};
 
-// These append to files, rewrite the command or stage a crash.
+// These append to files, rewrite the command, stage a crash, or act when a library is loaded.
 constexpr std::array unsupportedVariables{"CCC_OVERRIDE_OPTIONS",
                                           "CC_PRINT_OPTIONS",
                                           "CC_PRINT_HEADERS",
@@ -58,6 +58,7 @@ constexpr std::array unsupportedVariables{"CCC_OVERRIDE_OPTIONS",
                                           "FORCE_CLANG_DIAGNOSTICS_CRASH",
                                           "AS_SECURE_LOG_FILE",
                                           "LLVM_CPUINFO",
+                                          "LLVM_OVERRIDE_PRODUCER",
                                           "DEPENDENCIES_OUTPUT",
                                           "SUNPRO_DEPENDENCIES",
                                           "GCC_COMPARE_DEBUG",

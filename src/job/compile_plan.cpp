@@ -39,6 +39,7 @@ Expected<FlagTraits> gatherTraits(const InputArgList& options) {
         return bypassError(*traits.bypass, flag);
       all.showsOutputName |= traits.showsOutputName;
       all.showsSearchPath |= traits.showsSearchPath;
+      all.recordsCc1 |= traits.recordsCc1;
       all.usesCpu |= traits.usesCpu;
       all.usesOpenMp |= traits.usesOpenMp;
       all.seedsGcc |= traits.seedsGcc;
@@ -163,6 +164,7 @@ Expected<CompilePlan> planCompile(const Command& command) {
   plan.output = outputOf(options, plan.source);
   if (plan.output == "-")
     plan.output.clear();
+  plan.recordsCc1 = traits.recordsCc1;
   plan.usesCpu = traits.usesCpu;
   plan.usesOpenMp = traits.usesOpenMp;
   plan.repeatable = plan.family != CompilerFamily::Gcc || !traits.seedsGcc;

@@ -19,6 +19,7 @@ struct CompilePlan {
   std::vector<std::string> contentArguments;
   bool usesCpu = false;    ///< -march=native and its kin.
   bool usesOpenMp = false; ///< Whose target regions clang names after the source's inode.
+  bool recordsCc1 = false; ///< Whether an output holds the `-cc1` line.
   bool repeatable = true;  ///< Whether the plain compiler gives the same bytes each time.
 };
 

@@ -8,7 +8,7 @@
 namespace cairn {
 namespace {
 
-std::string pathIn(const std::string& storeFolder) { return storeFolder + "/counters"; }
+std::string pathIn(const std::string& storeFolder) { return storeFolder + "/cairn.counters"; }
 
 /// Gives up after half a second: a count is not worth waiting for a job that has been suspended.
 void lockBriefly(int fd) {

@@ -8,7 +8,8 @@
 namespace cairn {
 namespace {
 
-constexpr std::array displayVariables{
+constexpr std::array clangVariables{"TERM", "COLUMNS", "NO_COLOR"};
+constexpr std::array gccVariables{
     "TERM",       "COLORTERM", "COLUMNS",   "NO_COLOR",
     "GCC_COLORS", "GCC_URLS",  "TERM_URLS", "GCC_EXTRA_DIAGNOSTIC_OUTPUT",
     "LANG",       "LANGUAGE",  "LC_ALL",    "LC_CTYPE",
@@ -21,17 +22,25 @@ uint32_t columnsOf(int fd) {
 
 } // namespace
 
-Display currentDisplay() {
+Display currentDisplay(CompilerFamily family) {
+  const bool isGcc = family == CompilerFamily::Gcc;
   Display display{.isTerminal = ::isatty(STDERR_FILENO) != 0};
-  if (display.isTerminal) {
-    display.columns = columnsOf(STDERR_FILENO);
-    display.inputColumns = columnsOf(STDIN_FILENO);
-    display.outputColumns = columnsOf(STDOUT_FILENO);
-  }
-  display.variables = variablesNamed(displayVariables);
+  if (display.isTerminal)
+    display.columns = columnsOf(isGcc ? STDIN_FILENO : STDOUT_FILENO);
+  if (isGcc || display.isTerminal)
+    display.variables = isGcc ? variablesNamed(gccVariables) : variablesNamed(clangVariables);
   return display;
 }
 
-bool isDisplayVariable(StringRef name) { return llvm::is_contained(displayVariables, name); }
+bool isClangDisplayVariable(StringRef name) { return llvm::is_contained(clangVariables, name); }
+
+StringRef displaySubject(CompilerFamily family) {
+  return family == CompilerFamily::Gcc ? "GCC's diagnostics" : "clang's diagnostics";
+}
+
+CompilerFamily familyOfDisplay(StringRef subject) {
+  return subject == displaySubject(CompilerFamily::Gcc) ? CompilerFamily::Gcc
+                                                        : CompilerFamily::Clang;
+}
 
 } // namespace cairn

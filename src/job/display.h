@@ -2,29 +2,25 @@
 // so it is a fact only of jobs that print something.
 #pragma once
 
-#include "support/error.h"
-
-#include <cstdint>
-#include <string>
-#include <tuple>
-#include <vector>
+#include "job/compile_plan.h"
 
 namespace cairn {
 
 struct Display {
-  bool isTerminal = false;            ///< Of stderr.
-  uint32_t columns = 0;               ///< Of stderr.
-  uint32_t inputColumns = 0;          ///< Of stdin, which is where GCC asks.
-  uint32_t outputColumns = 0;         ///< Of stdout, which is where clang asks.
+  bool isTerminal = false; ///< Of stderr.
+  /// The width that the compiler would find: GCC asks stdin, and clang stdout.
+  uint32_t columns = 0;
   std::vector<std::string> variables; ///< "NAME=value" for TERM, NO_COLOR, LANG and their kin.
 
-  static auto fields(auto& self) {
-    return std::tie(self.isTerminal, self.columns, self.inputColumns, self.outputColumns,
-                    self.variables);
-  }
+  static auto fields(auto& self) { return std::tie(self.isTerminal, self.columns, self.variables); }
 };
 
-Display currentDisplay();
-bool isDisplayVariable(StringRef name);
+/// Only what compilers of that family look at.
+Display currentDisplay(CompilerFamily family);
+bool isClangDisplayVariable(StringRef name);
+
+/// The subject of a Display fact, and back.
+StringRef displaySubject(CompilerFamily family);
+CompilerFamily familyOfDisplay(StringRef subject);
 
 } // namespace cairn

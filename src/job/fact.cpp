@@ -22,7 +22,7 @@ constexpr auto wordings = makeWordings<FactKind>({
     {"program", "is another program on PATH"},
     {"cpu", "the processor is another one"},
     {"date", "the date changed"},
-    {"display", "the terminal, or a variable that shapes diagnostics, changed"},
+    {"display", "go to another kind of terminal, or a variable that shapes them changed"},
     {"variable", "has another value"},
 });
 
@@ -65,7 +65,7 @@ Digest observe(FactKind kind, StringRef subject) {
   case FactKind::Date:
     return localTime(currentFileTime(), "%F");
   case FactKind::Display:
-    return Digest::of(encode(currentDisplay()));
+    return Digest::of(encode(currentDisplay(familyOfDisplay(subject))));
   case FactKind::Variable: {
     const auto value = environmentValue(subject.str().c_str());
     return value ? Digest::of(*value) : Digest{};

@@ -36,7 +36,7 @@ StringRef describeChange(FactKind kind);
 struct Fact {
   FactKind kind = FactKind::Absent;
   /// A path as the compiler spelled it, relative to the job's directory or absolute; for Program
-  /// and Variable a name; for Cpu, Date and Display empty.
+  /// and Variable a name; for Display whose it is; for Cpu and Date empty.
   std::string subject;
   Digest value; ///< Zero for Absent, Folder and File.
   /// For Folder, File and Content. What counts is only which facts share one: `#pragma once` and

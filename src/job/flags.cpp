@@ -18,6 +18,8 @@ constexpr FlagTraits seededOutputName{.showsOutputName = true, .seedsGcc = true}
 constexpr FlagTraits searchPath{.showsSearchPath = true};
 constexpr FlagTraits wholeCommand{.showsOutputName = true, .showsSearchPath = true};
 
+constexpr FlagTraits cc1Line{.showsOutputName = true, .showsSearchPath = true, .recordsCc1 = true};
+
 // The first match counts.
 constexpr auto rules = std::to_array<Rule>({
     {"-D*", {}},
@@ -93,8 +95,8 @@ constexpr auto rules = std::to_array<Rule>({
     {"-frecord-gcc-switches", wholeCommand},
     {"-grecord-command-line", wholeCommand},
     {"-grecord-gcc-switches", wholeCommand},
-    {"-gcodeview*", wholeCommand},
-    {"-fembed-bitcode*", wholeCommand},
+    {"-gcodeview*", cc1Line},
+    {"-fembed-bitcode*", cc1Line},
     {"-fverbose-asm", wholeCommand},
     {"-fdiagnostics-format=*", wholeCommand},
     {"-MJ*", wholeCommand},

@@ -18,8 +18,8 @@ struct Header {
   llvm::support::ulittle64_t checksum;
 };
 
-std::string currentPath(const std::string& storeFolder) { return storeFolder + "/history"; }
-std::string oldPath(const std::string& storeFolder) { return storeFolder + "/history.old"; }
+std::string currentPath(const std::string& storeFolder) { return storeFolder + "/cairn.history"; }
+std::string oldPath(const std::string& storeFolder) { return storeFolder + "/cairn.history.old"; }
 
 /// Takes the next sound record's payload off the front of `rest`.
 std::optional<StringRef> takeRecord(StringRef& rest) {

@@ -1,5 +1,5 @@
 // The reports of recent jobs, for `cairn explain`. A job appends one record with one write and no
-// lock. When `history` is full it becomes `history.old`.
+// lock. When `cairn.history` is full it becomes `cairn.history.old`.
 //
 //   history := record*
 //   record  := "\xC4job" length:u32le checksum:u64le JobReport

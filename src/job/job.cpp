@@ -158,7 +158,8 @@ private:
     auto plain =
         orNothing(executors_.outside.run({command_, *plan_, givenArguments_, space_.digests}))
             .value_or(std::nullopt);
-    const auto difference = plain ? findDifference(ours, Delivery::of(*plain)) : std::nullopt;
+    const auto difference =
+        plain && !plain->spoiled ? findDifference(ours, Delivery::of(*plain)) : std::nullopt;
     if (!difference)
       return true;
     printStreams("", "cairn: verification failed: " + *difference + " differs from what " +
@@ -197,6 +198,8 @@ private:
 
 Expected<int> tryJob(const std::string& program, ArrayRef<std::string> arguments,
                      const Settings& settings, const Executors& executors, JobReport& report) {
+  if (settings.folder.empty())
+    return bypassError(BypassReason::BadSetting, settings.problem.value_or(""));
   auto store = Store::open(settings.folder, settings.maxSize);
   if (!store)
     return bypassError(BypassReason::StoreError, llvm::toString(store.takeError()));
@@ -207,8 +210,10 @@ Expected<int> tryJob(const std::string& program, ArrayRef<std::string> arguments
 }
 
 void publish(const JobReport& report, ArrayRef<std::string> arguments, const Settings& settings) {
-  llvm::consumeError(Counters::add(settings.folder, report));
-  llvm::consumeError(appendToHistory(settings.folder, settings.maxSize, report));
+  if (!settings.folder.empty()) {
+    llvm::consumeError(Counters::add(settings.folder, report));
+    llvm::consumeError(appendToHistory(settings.folder, settings.maxSize, report));
+  }
   if (settings.remarks)
     printStreams("", formatRemark(report));
   if (!settings.log.empty())

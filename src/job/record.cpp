@@ -79,8 +79,10 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
       recorder.observed(FactKind::Variable, variable);
   if (plan.usesCpu)
     recorder.observed(FactKind::Cpu);
-  if (!execution.err.empty())
-    recorder.observed(FactKind::Display);
+  // A recorded `-cc1` line has the flags for colour and width in it.
+  if (!execution.err.empty() || plan.recordsCc1 ||
+      (execution.includeTree && !execution.searchedNames))
+    recorder.observed(FactKind::Display, displaySubject(plan.family));
   if (const auto& spoiled = recorder.spoiled())
     return bypassError(spoiled->reason, spoiled->detail);
   return recorder.facts();

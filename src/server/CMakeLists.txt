@@ -5,3 +5,4 @@ cairn_library(server_client
   USES cairn_job)
 cairn_library(server SOURCES compiler_files.cpp prefault.cpp runner.cpp server.cpp
               USES cairn_server_client cairn_frontend)
+cairn_unit_test(server_client SOURCES checkpoint_table_test.cpp)

@@ -36,12 +36,6 @@ void CheckpointTable::remove(pid_t pid) {
   all_.remove_if([&](const Checkpoint& checkpoint) { return checkpoint.pid == pid; });
 }
 
-Checkpoint* CheckpointTable::find(pid_t pid) {
-  const auto found =
-      llvm::find_if(all_, [&](const Checkpoint& checkpoint) { return checkpoint.pid == pid; });
-  return found == all_.end() ? nullptr : &*found;
-}
-
 std::vector<Checkpoint*> CheckpointTable::of(const Lineage& lineage) {
   std::vector<Checkpoint*> found;
   for (Checkpoint& checkpoint : all_)

@@ -44,7 +44,7 @@ public:
   /// It takes the place of one at the same line.
   void add(Checkpoint checkpoint);
   void remove(pid_t pid);
-  Checkpoint* find(pid_t pid);
+
   /// The deepest first.
   std::vector<Checkpoint*> of(const Lineage& lineage);
   std::list<Checkpoint>& all() { return all_; }

@@ -65,7 +65,7 @@ bool namesEmbeddedClang(const Task& task, const WorkerPaths& paths) {
 CompileRequest makeRequest(const Task& task) {
   CompileRequest request{.command = task.command,
                          .directory = statPath(".").value_or(FileStat()).identity,
-                         .display = currentDisplay(),
+                         .display = currentDisplay(CompilerFamily::Clang),
                          .edits = task.edits,
                          .reusesBackend = static_cast<bool>(task.findBackendResult)};
   for (char** variable = environ; *variable != nullptr; ++variable)

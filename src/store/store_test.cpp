@@ -105,7 +105,7 @@ TEST_F(StoreTest, ReportsItsUsage) {
   const auto store = open();
   fill(*store, 10);
   store->markUsed(actionKey(1));
-  scratch.put("store/history", std::string(5000, 'h'));
+  scratch.put("store/cairn.history", std::string(5000, 'h'));
   const StoreUsage usage = must(store->usage());
   EXPECT_EQ(usage.entries, 10U);
   EXPECT_EQ(usage.objects, 27U);
@@ -115,7 +115,8 @@ TEST_F(StoreTest, ReportsItsUsage) {
 }
 
 TEST_F(StoreTest, LeavesOtherFilesAlone) {
-  const std::array names{"counters", "history", "index", "version", "packs/0000000000000001.pack"};
+  const std::array names{"cairn.counters", "cairn.history", "index", "version",
+                         "packs/0000000000000001.pack"};
   for (const char* name : names)
     scratch.put(Twine("store/") + name, name);
   fs::permissions(root, fs::perms(0755));

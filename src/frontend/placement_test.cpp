@@ -1,0 +1,38 @@
+#include "frontend/placement.h"
+
+#include <clang/Basic/LangOptions.h>
+#include <gtest/gtest.h>
+
+namespace cairn {
+namespace {
+
+/// The text up to the chosen place.
+std::string includesOf(const std::string& text, std::optional<size_t> edit = std::nullopt) {
+  clang::LangOptions language;
+  language.LineComment = true;
+  return text.substr(0, findEndOfIncludes(text, language, edit));
+}
+
+TEST(Placement, EndsAtTheLastIncludeBeforeABody) {
+  EXPECT_EQ(includesOf("int f() { return 0; }\n#include <late>\n"), "");
+  EXPECT_EQ(includesOf("#include <a>\n// #include <b>\nint f() const {}\n#include <late>\n"),
+            "#include <a>");
+  EXPECT_EQ(includesOf("#define F(x) {\nextern \"C\" {\n  #  include \"a\"\r\n}\n"),
+            "#define F(x) {\nextern \"C\" {\n  #  include \"a\"\r");
+}
+
+TEST(Placement, StaysAheadOfAnEditInCode) {
+  const std::string text = "#include <a>\nint edited;\nint more;\n#include <b>\n";
+  EXPECT_EQ(includesOf(text, text.find("edited")), "#include <a>");
+  EXPECT_EQ(includesOf(text), text.substr(0, text.size() - 1));
+}
+
+TEST(Placement, FindsTheDefinitionBeforeAnEdit) {
+  const std::string text = "int f() {\n}\nstruct S {\n};\r\nint g() {\n  {\n  }\n} // g\nedit";
+  EXPECT_EQ(findEndOfDefinitionBefore(text, text.find("edit")), text.find("};"));
+  EXPECT_EQ(findEndOfDefinitionBefore(text, text.find("};") + 1), text.find('}'));
+  EXPECT_EQ(findEndOfDefinitionBefore(text, 3), std::nullopt);
+}
+
+} // namespace
+} // namespace cairn

@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# The server starts on a miss, holds none of the build's pipes, and ends when it has no purpose.
+# shellcheck source=test/lib.sh
+. "$(dirname "$0")/lib.sh"
+
+is_gone() { [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]; }
+put a.c '#include <stddef.h>' 'int a;'
+
+CAIRN_SERVER=0 restarts no_server clang-22 -c a.c
+hit clang-22 -c a.c
+equal "$(server_pid)" ''
+
+# `cat` ends only when nothing holds the pipe, here also as descriptor 7.
+# shellcheck disable=SC2016
+timeout 20 bash -c '"$0" clang-22 -O1 -c a.c 2>&1 7>&1 | cat' "$CAIRN"
+server=$(server_pid)
+checkpoint=$(pgrep -P "$server" | tail -n 1)
+contains "$(cairn server status)" 'checkpoints: 1'
+cairn server stop >/dev/null
+wait_until is_gone "$server"
+wait_until is_gone "$checkpoint"
+
+miss clang-22 -O2 -c a.c
+server=$(server_pid)
+rm -r "$CAIRN_DIR"
+wait_until is_gone "$server"
+
+# Clients in another context get a server of their own.
+miss clang-22 -O2 -c a.c
+echo 'int b;' >>a.c
+RUN=(nice)
+restarts none_yet clang-22 -O2 -c a.c
+equal "$(server_pid | wc -l)" 2
+if unshare -rm true 2>/dev/null; then
+  echo 'int c;' >>a.c
+  RUN=(unshare -rm)
+  restarts none_yet clang-22 -O2 -c a.c
+fi
+cairn server stop >/dev/null
+equal "$(server_pid)" ''
