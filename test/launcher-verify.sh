@@ -11,8 +11,10 @@ resumes clang-22 -Wall -g -gsplit-dwarf -MD -c a.c
 cached gcc -Wall -MD -c a.c
 
 # A compiler that takes an input from somewhere no cache can see.
-put fickle.c '#include <stdio.h>' '#include <stdlib.h>' \
-  'int main(void) { return fputs(getenv("MOOD"), stderr) < 0; }'
+put fickle.c '#include <stdio.h>' '#include <string.h>' 'extern char** environ;' \
+  'int main(void) {' \
+  '  for (char** v = environ; *v; ++v) if (!strncmp(*v, "MOOD=", 5)) fputs(*v, stderr);' \
+  '}'
 mkdir bin
 gcc fickle.c -o bin/gcc
 MOOD=calm cairn bin/gcc -c a.c 2>/dev/null

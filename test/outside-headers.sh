@@ -56,3 +56,17 @@ ln -s v1 current
 cached gcc -isystem "$PWD/current" -MD -c d.c
 ln -sfn v2 current
 cached gcc -isystem "$PWD/current" -MD -c d.c
+
+# A kernel's build has none of the compiler's own folders.
+put kernel/k.h '#if __has_include(<option.h>)' 'int option;' '#endif'
+put options/option.h ''
+put idle/README ''
+put k.c '#include <k.h>'
+for cc in gcc clang-14; do
+  cached "$cc" -nostdinc -Ikernel -c k.c
+  hit "$cc" -nostdinc -Iidle -Ikernel -c k.c
+  miss "$cc" -nostdinc -Ikernel -Ioptions -c k.c
+done
+put kernel/k.h '#if __has_include_next(<option.h>)' 'int option;' '#endif'
+cached clang-14 -nostdinc -Ikernel -c k.c
+miss clang-14 -nostdinc -Ikernel -Ioptions -c k.c

@@ -17,6 +17,12 @@ for cc in gcc clang-14; do
   cached "$cc" -MM a.c
 done
 
+# GCC never closes the first of these dumps, and opens the second many times.
+for flag in -fdump-tree-original -fdump-tree-optimized; do
+  cached gcc "$flag" -c a.c
+  miss gcc "$flag" -c a.c -o out/dumped.o
+done
+
 # Without one, a hit gives the earlier result.
 for flag in --coverage -flto; do
   cairn gcc "$flag" -c a.c -o first.o

@@ -33,6 +33,7 @@ Display currentDisplay(CompilerFamily family) {
 }
 
 bool isClangDisplayVariable(StringRef name) { return llvm::is_contained(clangVariables, name); }
+bool isGccDisplayVariable(StringRef name) { return llvm::is_contained(gccVariables, name); }
 
 StringRef displaySubject(CompilerFamily family) {
   return family == CompilerFamily::Gcc ? "GCC's diagnostics" : "clang's diagnostics";

@@ -18,6 +18,7 @@ struct Display {
 /// Only what compilers of that family look at.
 Display currentDisplay(CompilerFamily family);
 bool isClangDisplayVariable(StringRef name);
+bool isGccDisplayVariable(StringRef name);
 
 /// The subject of a Display fact, and back.
 StringRef displaySubject(CompilerFamily family);

@@ -1,7 +1,5 @@
 #include "trace/inputs.h"
 
-#include "trace/noise.h"
-
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 
@@ -70,7 +68,8 @@ private:
   void lookUp(const Event& event) {
     const StringRef path = event.path;
     sourceWasOpened_ |= event.reads() && path == task_.plan.source;
-    if (isKernelPath(path))
+    // Bazel sets PWD to /proc/self/cwd, which leads to ordinary files.
+    if (isKernelPath(path) && !path.starts_with("/proc/self/cwd"))
       return recorder_.spoil(BypassReason::UntrackedInput, path);
     const bool isNoLink = event.call == Call::ReadLink && event.error == EINVAL;
     if (event.failed() && !isNoLink)

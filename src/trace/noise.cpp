@@ -35,12 +35,6 @@ bool isKernelNoise(const Event& event, const CompilePlan& plan) {
 
 } // namespace
 
-bool isKernelPath(StringRef path) {
-  return (path.starts_with("/dev/") && !path.starts_with("/dev/shm")) ||
-         (path.starts_with("/proc/") && !path.starts_with("/proc/self/cwd")) ||
-         path.starts_with("/sys/");
-}
-
 void dropNoise(std::vector<Event>& events, const CompilePlan& plan) {
   const StringRef jobserver = jobserverPath();
   std::optional<StringRef> justTried;

@@ -6,9 +6,6 @@
 
 namespace cairn {
 
-/// Whether the path is one that the kernel makes up: under /dev, /proc or /sys.
-bool isKernelPath(StringRef path);
-
 void dropNoise(std::vector<Event>& events, const CompilePlan& plan);
 
 } // namespace cairn

@@ -1,6 +1,5 @@
 #include "trace/outputs.h"
 
-#include "trace/noise.h"
 #include "trace/programs.h"
 
 #include <llvm/ADT/MapVector.h>

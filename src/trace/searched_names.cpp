@@ -5,14 +5,15 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSet.h>
 
+#include <functional>
+
 namespace cairn {
 namespace {
 
-/// These can leave the search path empty, map names to others, or add folders that get no `stat`.
+/// These map names to others, or add folders that get no `stat`.
 bool hidesNames(StringRef argument) {
-  return argument.starts_with("-nostdinc") || argument == "--no-standard-includes" ||
-         argument == "-nostdlibinc" || argument == "-nobuiltininc" || argument == "-remap" ||
-         argument == "-Xassembler" || argument.starts_with("-ivfsoverlay") ||
+  return argument == "-remap" || argument == "-Xassembler" ||
+         argument.starts_with("-ivfsoverlay") ||
          (argument.starts_with("-Wa,") && argument.contains(",-I"));
 }
 
@@ -21,13 +22,51 @@ bool hidesNames(const Event& event) {
   return event.path.contains(".framework") || event.path.ends_with(".hmap");
 }
 
+bool dropsOwnFolders(StringRef argument) {
+  return (argument.contains("-nostdinc") && !argument.ends_with("-nostdinc++")) ||
+         llvm::is_contained(
+             {"--no-standard-includes", "-nostdlibinc", "-nobuiltininc", "-nostdsysteminc"},
+             argument);
+}
+
+/// Whether no folder of the compiler's own may follow the command's. One that -isystem names moves
+/// forward, and they cannot all have moved unless the one with stddef.h has.
+bool mayLackOwnFolders(const Task& task) {
+  return llvm::any_of(task.command.arguments, dropsOwnFolders) ||
+         llvm::any_of(task.plan.searchFolders, [](const SearchFolder& folder) {
+           return folder.chain == SearchChain::System && statPath(folder.path + "/stddef.h");
+         });
+}
+
+/// Whether the command's folders alone show every search. There must be one for `#include <...>`
+/// to try, and no search may start behind the last.
+bool givenFoldersShowAll(ArrayRef<Event> events, const Task& task) {
+  llvm::StringSet<> angled;
+  for (const SearchFolder& folder : task.plan.searchFolders)
+    if (folder.chain != SearchChain::Quoted)
+      angled.insert(StringRef(folder.path).rtrim('/'));
+  const auto findsFolder = [&](const Event& event) {
+    return event.status.isFolder() && angled.contains(event.path.rtrim('/'));
+  };
+  const auto skipsFolders = [](StringRef text) { return text.contains("include_next"); };
+  const auto readsSkip = [&](const Event& event) {
+    if (!event.reads() || !event.status.isRegular() || isKernelPath(event.path))
+      return false;
+    const auto text = orNothing(readFile(event.path));
+    return !text || skipsFolders(*text);
+  };
+  // -I- keeps the folders before it from `#include <...>`.
+  return !angled.contains("-") && llvm::any_of(events, findsFolder) &&
+         llvm::none_of(task.command.arguments, skipsFolders) && llvm::none_of(events, readsSkip);
+}
+
 /// The look-ups of one process.
 class Search {
 public:
   Search(const CompilePlan& plan, Tool tool, llvm::StringSet<>& names)
       : tool_(tool), names_(names) {
-    for (const StringRef folder : plan.searchFolders)
-      addFolder(folder);
+    for (const SearchFolder& folder : plan.searchFolders)
+      addFolder(folder.path);
   }
 
   void addFolder(StringRef folder) { folders_.insert(folder.rtrim('/')); }
@@ -84,7 +123,10 @@ bool addNames(ArrayRef<const Event*> lookUps, Tool tool, const CompilePlan& plan
     for (const Event* event : ArrayRef(lookUps.begin(), source)) {
       if (event->status.isFolder() && tool == Tool::Compiler)
         search.addFolder(event->path);
-      else if (event->reads() && llvm::is_contained(plan.searchFolders, event->path))
+      else if (event->reads() &&
+               llvm::is_contained(
+                   llvm::map_range(plan.searchFolders, std::mem_fn(&SearchFolder::path)),
+                   event->path))
         return false; // A header map.
     }
     lookUps = ArrayRef(source + 1, lookUps.end());
@@ -107,7 +149,7 @@ std::optional<std::vector<std::string>> searchedNames(ArrayRef<Event> events, co
     opensSource |= event.reads() && event.path == task.plan.source;
     lookUps[event.process].push_back(&event);
   }
-  if (!opensSource)
+  if (!opensSource || (mayLackOwnFolders(task) && !givenFoldersShowAll(events, task)))
     return std::nullopt;
 
   llvm::StringSet<> names;

@@ -3,7 +3,8 @@
 // A trace shows only whole paths. But both compilers `stat` every search folder before they open
 // the source, and a name that reaches the search path is tried in at least one of them. So each
 // later look-up below such a folder gives a name. Some of these were never searched for, which can
-// only cost a hit.
+// only cost a hit. The compiler's own folders come last, so even `#include_next` tries one; a
+// command without them needs a closer look.
 #pragma once
 
 #include "job/executor.h"

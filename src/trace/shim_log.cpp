@@ -3,6 +3,7 @@
 #include <cerrno>
 #include <climits>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 
 #include <fcntl.h>
@@ -107,7 +108,7 @@ void announce() {
 bool attach() {
   if (attached)
     return trace != nullptr;
-  attached = true;
+  attached = true; // From here on, so that mapTrace's own getenv is not logged.
   trace = mapTrace();
   if (trace == nullptr)
     return false;
@@ -150,8 +151,11 @@ bool takeFingerprint(int fd, uint64_t size, uint64_t& value) {
       return; // Another process is writing it. A file without a Finish spoils the result.
     const auto* path = reinterpret_cast<const char*>(record + 1);
     if (record->process == process && record->call == Call::Open && record->error == 0 &&
-        (record->flags & O_ACCMODE) != O_RDONLY)
+        (record->flags & O_ACCMODE) != O_RDONLY) {
+      // GCC leaves some dumps open, and exit would write their ends only after this function.
+      std::fflush(nullptr);
       appendWithPath({Call::Finish, path}, path);
+    }
     offset += size;
   }
 }

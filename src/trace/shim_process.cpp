@@ -1,4 +1,5 @@
-// The shim's hooks for starting programs, for the clock, and for calls that no fact can describe.
+// The shim's hooks for starting programs, for variables and the clock, and for calls that no fact
+// can describe.
 #include "trace/shim_hook.h"
 
 #include <cerrno>
@@ -107,6 +108,14 @@ CAIRN_HOOK(void*, dlopen, const char* path, int flags) {
   // This must stay a tail call: dlopen searches the run path of whoever it will return to.
   return CAIRN_NEXT(dlopen)(path, flags);
 }
+
+#define CAIRN_HOOK_GETENV(function)                                                                \
+  CAIRN_HOOK(char*, function, const char* name) {                                                  \
+    log({Call::Variable, name});                                                                   \
+    return CAIRN_NEXT(function)(name);                                                             \
+  }
+CAIRN_HOOK_GETENV(getenv)
+CAIRN_HOOK_GETENV(secure_getenv)
 
 // These only mark the trace. None takes more than six arguments, each of which fits a register.
 #define CAIRN_HOOK_MARK(call, name)                                                                \

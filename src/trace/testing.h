@@ -55,7 +55,11 @@ protected:
                      .usesCpu = llvm::is_contained(words, "-march=native")};
     for (StringRef word : command.arguments)
       if (word.consume_front("-I"))
-        plan.searchFolders.push_back(word.str());
+        plan.searchFolders.push_back({SearchChain::Angled, word.str()});
+      else if (word.consume_front("-isystem"))
+        plan.searchFolders.push_back({SearchChain::System, word.str()});
+      else if (word.consume_front("-iquote"))
+        plan.searchFolders.push_back({SearchChain::Quoted, word.str()});
     Batch pending;
     FileDigests digests(*store_, pending);
     return TracedExecutor(shim).run({command, plan, words, digests});

@@ -21,7 +21,7 @@ constexpr const char* traceVariable = "CAIRN_TRACE_FD";
 /// Only pages that are written take memory. A call takes about 150 bytes.
 constexpr uint64_t traceCapacity = uint64_t{128} << 20;
 /// Changes with the layout, so that a shim of another version stays silent.
-constexpr uint64_t traceMagic = 0x636169726e'000001;
+constexpr uint64_t traceMagic = 0x636169726e'000002;
 
 struct TraceHeader {
   uint64_t magic;
@@ -48,6 +48,7 @@ enum class Call : uint8_t {
   ChangeMode,
   Finish,    ///< The state of a file that the process wrote, as the process exits.
   LocalTime, ///< The process has turned a time into a local date.
+  Variable,  ///< getenv. `path` is the name.
   Load,      ///< dlopen.
   Unmodelled ///< A call whose effect cannot be recorded. `path` is the function's name.
 };

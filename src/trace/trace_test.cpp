@@ -1,4 +1,3 @@
-#include "trace/noise.h"
 #include "trace/testing.h"
 #include "trace/trace.h"
 

@@ -6,6 +6,7 @@
 #include "trace/outputs.h"
 #include "trace/programs.h"
 #include "trace/searched_names.h"
+#include "trace/variables.h"
 
 namespace cairn {
 namespace {
@@ -49,6 +50,7 @@ void describe(std::vector<Event> events, const Task& task, FileTime startedAt,
   execution.outputs = std::move(effects.outputs);
   execution.removed = std::move(effects.removed);
   recordInputs(events, task, startedAt, recorder);
+  recordVariables(events, task.plan.family, recorder);
   execution.searchedNames = searchedNames(events, task);
   execution.facts = recorder.facts();
   execution.spoiled = recorder.spoiled();
