@@ -41,3 +41,10 @@ header two 3
 skips false clang-22 -O2 -g -gz -c a.c
 header three 3
 skips false clang-22 -O2 -g -gz -c a.c
+
+# The numbers in local names run on from those that the front end used up.
+for size in '' 3; do
+  put d.c 'int printf(const char *, ...);' "extern int a[$size];" 'int *g(void) { return a; }' \
+    'void f(void) { printf("x\n"); printf("y\n"); }' 'int a[3] = {1, 2, 3};'
+  skips false clang-22 -O2 -c d.c
+done

@@ -47,3 +47,13 @@ put b.c '#include <stdio.h>' 'int f(void) { return 1 }'
 rejected clang-22 -c b.c
 put b.c '#include <stdio.h>' 'int f(void) { return 1; }'
 resumes clang-22 -c b.c
+
+# A resumed compile's result is stored after it returns, whatever happens to the source next.
+for n in {2..9}; do
+  put b.c '#include <stdio.h>' "int f(void) { return $n; }"
+  cairn clang-22 -c b.c
+done
+for n in {9..2}; do
+  put b.c '#include <stdio.h>' "int f(void) { return $n; }"
+  hit clang-22 -c b.c
+done

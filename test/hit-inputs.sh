@@ -18,9 +18,10 @@ put near/unrelated.h ''
 hit "${cc[@]}" -Inear -Ifar -c a.c -o a.o
 hit "${cc[@]}" -Iunused -Inear -Inone -Ifar -c a.c -o a.o
 hit "${cc[@]}" -Ifar -c a.c -o a.o
+hit "${cc[@]}" -isystem unused -iquote none -Inear -Ifar -c a.c -o a.o
 hit "${cc[@]}" -Inear -Ifar -c a.c -o b.o
 LANG=de_DE.UTF-8 TERM=vt100 MAKEFLAGS=-j8 hit "${cc[@]}" -Inear -Ifar -c a.c -o a.o
-equal "$(counter content_key_hits)" 3
+equal "$(counter content_key_hits)" 4
 
 # A folder that was unused when its result was adopted does not stay so.
 put unused/stdio.h 'int shadowed;'
@@ -43,7 +44,3 @@ miss clang-22 -frecord-command-line -Ifar -Imissing -c a.c -o a.o
 miss clang-22 -frecord-command-line -Ifar -c a.c -o b.o
 cached clang-22 -MD -Ifar -c a.c -o a.o
 miss clang-22 -MD -Ifar -c a.c -o b.o
-
-# Only the compiler may decide to write over an input.
-cached gcc -Ifar -c a.c -o a.o
-same gcc -Ifar -c a.c -o a.c

@@ -33,3 +33,6 @@ cairn stats --zero >/dev/null
 cmake --build build >/dev/null
 cmake --build build --clean-first >/dev/null
 equal "$(counter misses) $(counter hits) $(counter bypasses)" '1 1 0'
+
+cairn "$CAIRN" clang-22 -c -o a.o a.c
+equal "$(counter hits)" 2

@@ -21,6 +21,7 @@ for signal in KILL STOP; do
   mapfile -t parked < <(pgrep -s "$server" | grep -vx "$server")
   kill -$signal "${parked[@]}" 2>/dev/null || true
   edit && miss "${cc[@]}"
+  equal "$(server_pid)" "$server"
   kill -KILL "${parked[@]}" 2>/dev/null || true
   edit && miss "${cc[@]}"
   edit && resumes "${cc[@]}"
@@ -47,8 +48,11 @@ wait_until has_no_runner
 "$CAIRN" "${slow[@]}" -DSTEPS=1000000 &
 client=$!
 wait_until has_runner
-kill -KILL "$(runner)"
+victim=$(runner)
+kill -STOP "$server"
+kill -KILL "$victim"
 wait $client
+kill -CONT "$server" 2>/dev/null || true
 "${slow[@]}" -DSTEPS=1000000 -o plain.o
 cmp slow.o plain.o
 

@@ -36,5 +36,19 @@ if unshare -rm true 2>/dev/null; then
   RUN=(unshare -rm)
   restarts none_yet clang-22 -O2 -c a.c
 fi
+RUN=()
 cairn server stop >/dev/null
 equal "$(server_pid)" ''
+
+# Servers that only ever get one job do not pile up.
+for n in 1 2 3 4 5; do nice -n $n "$CAIRN" clang-22 -DN=$n -c a.c; done
+are_few() { (($(server_pid | wc -l) <= 3)); }
+wait_until are_few
+
+# Short of descriptors, a server drops checkpoints and goes on.
+(
+  ulimit -n 32
+  for n in {1..30}; do cairn clang-22 -DFEW="$n" -c a.c; done
+  echo 'int d;' >>a.c
+  resumes clang-22 -DFEW=30 -c a.c
+)

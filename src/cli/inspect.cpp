@@ -56,10 +56,11 @@ Error explainOutput(const Settings& settings, StringRef output) {
     reports.push_back(*last);
   }
   if (reports.empty())
-    return makeError(output.empty()
-                         ? "no job is on record yet; build something through cairn first"
-                         : "no job for " + output +
-                               " is on record; name a file that was built through cairn");
+    return makeError(
+        output.empty()
+            ? "no job is on record yet; build something through cairn first"
+            : "no job for " + output +
+                  " is on record; name the main output of a compile that ran through cairn");
   CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
   llvm::outs() << explain(*store, reports);
   return Error::success();

@@ -36,10 +36,14 @@ int launch(std::vector<std::string> arguments) {
   Settings settings = loadSettings();
   settings.remarks |= std::erase(arguments, "-Rcompile-job-cache") != 0;
 
+  // As with both CC="cairn gcc" and a CMake launcher.
+  while (arguments.size() > 1 && llvm::sys::path::filename(arguments.front()) == "cairn")
+    arguments.erase(arguments.begin());
+
   const std::optional<FoundCompiler> compiler = findCompiler(arguments.front());
   if (!compiler) {
-    printStreams("", "cairn: cannot find a program named '" + arguments.front() +
-                         "'; see 'cairn --help'\n");
+    printError("cairn: cannot find a program named '" + arguments.front() +
+               "'; see 'cairn --help'\n");
     return notFoundStatus;
   }
   if (compiler->isShadowed)
@@ -52,7 +56,7 @@ int launch(std::vector<std::string> arguments) {
             runJob(compiler->path, arguments, settings, {embedded, outside}))
       return *status;
   }
-  printStreams("", "cairn: " + llvm::toString(replaceProcess(compiler->path, arguments)) + "\n");
+  printError("cairn: " + llvm::toString(replaceProcess(compiler->path, arguments)) + "\n");
   return cannotRunStatus;
 }
 

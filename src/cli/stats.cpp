@@ -79,7 +79,7 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
   printIfAny("  skipped the back end", counters[Total::BackendsSkipped]);
   printIfAny("  resumed from a checkpoint", counters[CheckpointUse::Resumed]);
   for (const CheckpointUse use : reasonsNotToResume(counters))
-    printRow("  parsed from the start", counters[use], describe(use));
+    printRow(("  " + nameOf(use)).str(), counters[use], ("parsed in full: " + describe(use)).str());
   printRow("Bypasses", counters[Total::Bypasses]);
   for (const BypassReason reason : countedReasons<BypassReason>(counters))
     printRow(("  " + nameOf(reason)).str(), counters[reason], describe(reason));

@@ -3,6 +3,7 @@
 #include "cli/inspect.h"
 #include "cli/maintain.h"
 #include "cli/stats.h"
+#include "job/background.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/STLExtras.h>
@@ -15,7 +16,7 @@ constexpr int failureStatus = 1;
 constexpr int usageStatus = 2;
 
 constexpr auto names = std::to_array<StringRef>(
-    {"check", "clear", "config", "explain", "gc", "server", "show", "stats"});
+    {"check", "clear", "config", "explain", "gc", "help", "server", "show", "stats"});
 
 constexpr const char* description =
     R"(cairn makes C and C++ builds faster, with the compiler's exact output.
@@ -85,6 +86,8 @@ int runSubcommand(int argc, char** argv) {
   Choice choice;
   define(app, choice);
   app.footer(footer);
+  if (argc == 2 && StringRef(argv[1]) == "help")
+    return app.exit(CLI::CallForHelp());
   try {
     app.parse(argc, argv);
   } catch (const CLI::ParseError& error) {
@@ -97,6 +100,7 @@ int runSubcommand(int argc, char** argv) {
 
   // A setting that cannot be read may be the very folder or limit that the command would act on.
   const Settings settings = loadSettings();
+  awaitBackground(settings.folder);
   Error error = settings.problem && (app.got_subcommand("gc") || app.got_subcommand("clear"))
                     ? Error::success()
                     : choice.action(settings);

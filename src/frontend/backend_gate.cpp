@@ -1,7 +1,10 @@
 #include "frontend/backend_gate.h"
 
+#include "frontend/clang_internals.h"
 #include "frontend/source_checksums.h"
+#include "support/serial.h"
 
+#include <llvm/ADT/UniqueVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DiagnosticHandler.h>
@@ -34,14 +37,27 @@ private:
 };
 
 /// The order of each value's uses steers the optimiser, so it is part of the input.
-BackendInput describeModule(const llvm::Module& module, const Digest& options,
+BackendInput describeModule(llvm::Module& module, const Digest& options,
                             ArrayRef<StringRef> maskedTexts) {
+  // Source locations move with every comment. Short of a diagnostic, only their equality counts.
+  llvm::UniqueVector<uint64_t> locations;
+  renumberLocations(module, [&](uint64_t raw) { return locations.insert(raw); });
   llvm::SmallVector<char, 0> bitcode;
   llvm::BitcodeWriter writer(bitcode);
   writer.writeModule(module, /*ShouldPreserveUseListOrder=*/true);
   writer.writeStrtab();
+  renumberLocations(module, [&](uint64_t number) { return locations[number]; });
+
   BackendInput input{.checksums = maskChecksums(bitcode, maskedTexts)};
-  input.digest = Hasher("module").add(options).add({bitcode.data(), bitcode.size()}).finish();
+  // Bitcode leaves out the constants that nothing uses, though they count as users themselves.
+  std::vector<uint64_t> unwritten = nameCounters(module);
+  for (const llvm::GlobalValue& global : module.global_values())
+    unwritten.push_back(global.getNumUses());
+  input.digest = Hasher("module")
+                     .add(options)
+                     .add(encode(unwritten))
+                     .add({bitcode.data(), bitcode.size()})
+                     .finish();
   return input;
 }
 

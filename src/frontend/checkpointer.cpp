@@ -7,6 +7,7 @@
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
+#include <clang/Lex/PreprocessorOptions.h>
 
 #include <unistd.h>
 
@@ -34,15 +35,24 @@ std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
     return "-Wunused-macros";
   if (compiler.getDiagnosticOpts().VerifyDiagnostics)
     return "-verify";
+  if (compiler.getDiagnosticOpts().getFormat() == clang::DiagnosticOptions::SARIF)
+    return "SARIF diagnostics";
   return std::nullopt;
 }
 
-/// Through the end of the line that `position` is in.
+/// Through the end of the line that `position` is in, and of those spliced to it. npos if the lexer
+/// may have met the end of the text.
 size_t consumedAt(StringRef text, size_t position) {
   const size_t start = text.starts_with("\xEF\xBB\xBF") ? 3 : 0;
   if (position <= start)
     return start;
-  const size_t newline = text.find('\n', position - 1);
+  const auto isSpliced = [&](size_t newline) {
+    const StringRef line = text.take_front(newline).rtrim(" \t\v\f\r");
+    return line.ends_with("\\") || line.ends_with("?\?/");
+  };
+  size_t newline = text.find('\n', position - 1);
+  while (newline != StringRef::npos && isSpliced(newline))
+    newline = text.find('\n', newline + 1);
   return newline == StringRef::npos ? StringRef::npos : newline + 1;
 }
 
@@ -63,13 +73,23 @@ public:
                         clang::SourceLocation) override {
     if (reason == LexedFileChangeReason::EnterFile)
       owner_.enterFile(file, clang::SrcMgr::isSystem(kind));
-    betweenLines();
+    // The main file is entered before the built-in macros and forced includes, and returned to.
+    if (reason == LexedFileChangeReason::ExitFile ||
+        file != preprocessor_.getSourceManager().getMainFileID())
+      betweenLines();
   }
   void FileSkipped(const clang::FileEntryRef&, const clang::Token&,
                    clang::SrcMgr::CharacteristicKind) override {
     betweenLines();
   }
-  void SourceRangeSkipped(clang::SourceRange, clang::SourceLocation) override { betweenLines(); }
+  void SourceRangeSkipped(clang::SourceRange, clang::SourceLocation) override {
+    if (owner_.targets_.empty())
+      return;
+    // At the end of the text the skip may have been cut short, which is reported only later.
+    const OpenFile open = openFiles(preprocessor_).back();
+    if (open.position < preprocessor_.getSourceManager().getBufferData(open.id).size())
+      betweenLines();
+  }
 
   void afterToken(const clang::Token& token) {
     if (owner_.targets_.empty() || !token.isOneOf(clang::tok::semi, clang::tok::r_brace))
@@ -133,6 +153,13 @@ void Checkpointer::checkDiagnostics() const {
     host_.finish(NeedsPlainLocations{"-Wunused-macros"});
 }
 
+Reuse Checkpointer::reuse() const {
+  if (compiler_ != nullptr && !hasParked_ && !compiler_->getDiagnostics().hasErrorOccurred())
+    return {CheckpointUse::Unsupported,
+            hadPlace_ ? "it writes a file or reads the clock too early" : "it includes nothing"};
+  return reuse_;
+}
+
 uint64_t Checkpointer::plainLocation(uint64_t raw) const {
   constexpr uint64_t macroBit = uint64_t{1} << 31;
   uint64_t reserved = 0;
@@ -176,13 +203,17 @@ void Checkpointer::planTargets(const Room& room) {
 
   // The next edit of a header may be anywhere in it, so it gets one at its very start as well.
   const StringRef text = room.node->buffer->text();
-  if (!isMain)
+  if (!isMain || !compiler_->getPreprocessorOpts().Includes.empty())
     targets_.push_back({room.file, 0});
   const size_t endOfIncludes = findEndOfIncludes(text, compiler_->getLangOpts(), edit);
   if (endOfIncludes != 0)
     targets_.push_back({room.file, endOfIncludes});
-  if (const auto end = edit ? findEndOfDefinitionBefore(text, *edit) : std::nullopt;
-      end && *end > endOfIncludes + worthAnother)
+  if (const size_t late = findEndOfLastInclude(text.take_front(edit.value_or(text.size())));
+      late > endOfIncludes)
+    targets_.push_back({room.file, late});
+  // Edits land anywhere in a file, so one among its functions pays only in a long one.
+  const auto end = edit ? findEndOfDefinitionBefore(text, *edit) : std::nullopt;
+  if (end && (*end > endOfIncludes + worthAnother || (targets_.empty() && !hasParked_)))
     targets_.push_back({room.file, *end + 1});
 }
 
@@ -190,14 +221,18 @@ void Checkpointer::reachSafePoint(FileID file, size_t offset) {
   const auto isReached = [&](const Target& target) {
     return target.file == file && target.offset <= offset;
   };
-  if (std::erase_if(targets_, isReached) == 0 || !canPark())
+  if (std::erase_if(targets_, isReached) == 0)
+    return;
+  hadPlace_ = true;
+  if (!canPark())
     return;
   // A file's locations are all handed out when it is entered, read or not.
   const clang::SourceManager& sources = compiler_->getSourceManager();
   uint64_t parsed = plainLocation(sources.getNextLocalOffset());
   for (const OpenFile& open : openFiles(compiler_->getPreprocessor()))
     parsed -= sources.getBufferData(open.id).size() - open.position;
-  if ((!hasParked_ && offset != 0) || parsed >= parsedAtLastCheckpoint_ + worthAnother)
+  if ((!hasParked_ && (offset != 0 || file == sources.getMainFileID())) ||
+      parsed >= parsedAtLastCheckpoint_ + worthAnother)
     park(file, offset, parsed);
 }
 

@@ -37,7 +37,7 @@ public:
   /// The number that plain clang, which reserves nothing, gives to a source location.
   uint64_t plainLocation(uint64_t raw) const;
   bool hasReservedLocations() const { return !rooms_.empty(); }
-  const Reuse& reuse() const { return reuse_; }
+  Reuse reuse() const;
 
 private:
   class Callbacks;
@@ -74,6 +74,7 @@ private:
   clang::CodeGenAction* action_ = nullptr;
   std::vector<Room> rooms_;
   std::vector<Target> targets_;
+  bool hadPlace_ = false;
   bool hasParked_ = false;
   uint64_t parsedAtLastCheckpoint_ = 0;
   FileTime startedAt_ = currentFileTime();

@@ -5,6 +5,7 @@
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
+#include <llvm/IR/ValueSymbolTable.h>
 #include <llvm/Support/MD5.h>
 
 namespace clang::CodeGen {
@@ -117,6 +118,14 @@ void watchTokens(clang::Preprocessor& preprocessor,
 
 size_t unusedMacroCount(clang::Preprocessor& preprocessor) {
   return preprocessor.WarnUnusedMacroLocs.size();
+}
+
+std::vector<uint64_t> nameCounters(const llvm::Module& module) {
+  std::vector<uint64_t> counters{module.getValueSymbolTable().LastUnique};
+  for (const llvm::Function& function : module)
+    if (const llvm::ValueSymbolTable* names = function.getValueSymbolTable())
+      counters.push_back(names->LastUnique);
+  return counters;
 }
 
 void setModificationTime(clang::FileEntryRef file, FileTime time) {

@@ -14,6 +14,10 @@ class SourceManager;
 class Token;
 } // namespace clang
 
+namespace llvm {
+class Module;
+} // namespace llvm
+
 namespace cairn {
 
 /// A file that the preprocessor is in the middle of.
@@ -38,6 +42,9 @@ void watchTokens(clang::Preprocessor& preprocessor,
 /// How many macros `-Wunused-macros` reports at the end. It takes them in the order of their
 /// locations' hashes.
 size_t unusedMacroCount(clang::Preprocessor& preprocessor);
+
+/// The counters behind the numbers in names such as `.str.3`, which bitcode does not carry.
+std::vector<uint64_t> nameCounters(const llvm::Module& module);
 
 void setModificationTime(clang::FileEntryRef file, FileTime time);
 

@@ -37,8 +37,7 @@ bool isOneCompile(const driver::Compilation& compilation) {
 } // namespace
 
 int runDriver(const Command& command, llvm::vfs::FileSystem& files, Surroundings& surroundings,
-              CompileHost& host,
-              function_ref<int(ArrayRef<std::string> cc1, bool hasConfigFile)> compilerProper) {
+              CompileHost& host, function_ref<int(ArrayRef<std::string>)> compilerProper) {
   const StringRef invokedAs = command.arguments.front();
   const driver::ParsedClangName name =
       driver::ToolChain::getTargetAndModeFromProgramName(invokedAs);
@@ -64,8 +63,7 @@ int runDriver(const Command& command, llvm::vfs::FileSystem& files, Surroundings
                         "clang LLVM compiler", &files);
   driver.setTargetAndMode(name);
   const auto runInProcess = [&](llvm::SmallVectorImpl<const char*>& cc1) {
-    return compilerProper(std::vector<std::string>(cc1.begin(), cc1.end()),
-                          !driver.getConfigFiles().empty());
+    return compilerProper(std::vector<std::string>(cc1.begin(), cc1.end()));
   };
   driver.CC1Main = runInProcess;
   const std::unique_ptr<driver::Compilation> compilation(driver.BuildCompilation(words));

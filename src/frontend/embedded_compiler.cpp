@@ -38,15 +38,11 @@ public:
       const LibcWatch watch(&surroundings_);
       const Command command = request_.command; // A resumed compile gets a new request.
       execution.exitCode =
-          runDriver(command, *files_, surroundings_, host_,
-                    [&](ArrayRef<std::string> cc1, bool hasConfigFile) {
-                      tree_.cc1 = cc1;
-                      // The launcher judges flags, and has not seen those that a configuration file
-                      // adds.
-                      showsNames_ = hasConfigFile;
-                      files_->beginCompilerProper();
-                      return runCompilerProper(cc1, *files_, surroundings_, host_, *this);
-                    });
+          runDriver(command, *files_, surroundings_, host_, [&](ArrayRef<std::string> cc1) {
+            tree_.cc1 = cc1;
+            files_->beginCompilerProper();
+            return runCompilerProper(cc1, *files_, surroundings_, host_, *this);
+          });
     }
     surroundings_.report(execution);
     execution.reuse = checkpointer_.reuse();
@@ -70,7 +66,7 @@ private:
   }
 
   void configured(clang::CompilerInstance& compiler) override {
-    showsNames_ |= showsNames(compiler);
+    showsNames_ = showsNames(compiler);
     checkpointer_.prepare(compiler);
   }
 
@@ -87,17 +83,19 @@ private:
   void generated(clang::CompilerInstance& compiler, llvm::Module& module) override {
     const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
     const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
-    if (checkpointer_.hasReservedLocations() &&
-        (action == clang::frontend::EmitBC || action == clang::frontend::EmitLLVM))
+    const bool emitsIr = action == clang::frontend::EmitBC || action == clang::frontend::EmitLLVM;
+    if (emitsIr && checkpointer_.hasReservedLocations())
       renumberLocations(module, [&](uint64_t raw) { return checkpointer_.plainLocation(raw); });
-    // Without optimisation the back end costs little more than describing its input.
-    if (options.OptimizationLevel == 0 || options.FatLTO)
+    // Without optimisation the back end costs little more than describing its input. And IR shows
+    // the numbers in its types' names, whose counter is out of reach.
+    if (options.OptimizationLevel == 0 || emitsIr || options.FatLTO ||
+        options.getEmbedBitcode() != clang::CodeGenOptions::Embed_Off)
       return;
-    const bool masksChecksums = action == clang::frontend::EmitObj &&
-                                module.getTargetTriple().isOSBinFormatELF() &&
-                                options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
-                                options.SplitDwarfFile.empty() &&
-                                options.getEmbedBitcode() == clang::CodeGenOptions::Embed_Off;
+    const bool masksChecksums =
+        action == clang::frontend::EmitObj && module.getTargetTriple().isOSBinFormatELF() &&
+        options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
+        options.SplitDwarfFile.empty() &&
+        options.getCompressDebugSections() == llvm::DebugCompressionType::None;
     const LibcWatch unwatched(nullptr);
     const Command& command = request_.command;
     const Digest digest = Hasher("options")

@@ -89,6 +89,8 @@ private:
     const LibcWatch unwatched(nullptr);
     FactRecorder& facts = owner_.files_.otherFacts();
     if (macro == "__TIME__") {
+      if (hasDate_) // Clang took the time along with the date, maybe for an earlier client.
+        owner_.host_.finish(Bypass{BypassReason::Clock, macro.str()});
       facts.spoil(BypassReason::Clock, macro);
     } else if (macro == "__DATE__" && !std::exchange(hasDate_, true)) {
       facts.observed(FactKind::Date);

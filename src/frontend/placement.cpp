@@ -34,6 +34,18 @@ size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
   return end;
 }
 
+size_t findEndOfLastInclude(StringRef text) {
+  size_t end = 0;
+  for (size_t hash = text.find('#'); hash != StringRef::npos; hash = text.find('#', hash + 1)) {
+    const StringRef before = text.take_front(hash).rtrim(" \t");
+    if ((before.empty() || before.ends_with("\n")) &&
+        text.drop_front(hash + 1).ltrim(" \t").starts_with("include"))
+      if (const size_t newline = text.find('\n', hash); newline != StringRef::npos)
+        end = newline;
+  }
+  return end;
+}
+
 std::optional<size_t> findEndOfDefinitionBefore(StringRef text, size_t edit) {
   StringRef before = text.take_front(edit);
   before = before.take_front(before.rfind('\n') + 1);

@@ -15,6 +15,9 @@ namespace cairn {
 size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
                          std::optional<size_t> edit);
 
+/// The end of the last whole line that looks like an `#include`, or 0.
+size_t findEndOfLastInclude(StringRef text);
+
 /// The offset of the last `}` before `edit` that seems to close a definition at file or namespace
 /// scope.
 std::optional<size_t> findEndOfDefinitionBefore(StringRef text, size_t edit);

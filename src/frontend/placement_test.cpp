@@ -27,6 +27,11 @@ TEST(Placement, StaysAheadOfAnEditInCode) {
   EXPECT_EQ(includesOf(text), text.substr(0, text.size() - 1));
 }
 
+TEST(Placement, FindsALateInclude) {
+  const std::string text = "int f() {}\n # include <a>\n// #include <b>\n#include <unfinished";
+  EXPECT_EQ(findEndOfLastInclude(text), text.find("\n//"));
+}
+
 TEST(Placement, FindsTheDefinitionBeforeAnEdit) {
   const std::string text = "int f() {\n}\nstruct S {\n};\r\nint g() {\n  {\n  }\n} // g\nedit";
   EXPECT_EQ(findEndOfDefinitionBefore(text, text.find("edit")), text.find("};"));

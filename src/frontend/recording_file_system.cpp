@@ -73,9 +73,11 @@ llvm::ErrorOr<std::unique_ptr<llvm::vfs::File>>
 RecordingFileSystem::openFileForRead(const Twine& path) {
   const LibcWatch unwatched(nullptr);
   const std::string name = path.str();
-  // Opening a pipe would disturb its writer.
-  if (StringRef(name).starts_with("/dev/") && !StringRef(name).starts_with("/dev/shm/"))
+  // These would be the worker's own, and merely opening a pipe would disturb its writer.
+  if (isKernelPath(name))
     host_.finish(Declined{});
+  if (const llvm::ErrorOr<uint32_t> found = note(name, statPath(name)); !found)
+    return found.getError();
   const FileTime now = currentFileTime();
   const Fd file(::openat(AT_FDCWD, name.c_str(), O_RDONLY | O_NONBLOCK | O_CLOEXEC));
   const std::optional<FileStat> status = file ? statFd(file.get()) : std::nullopt;

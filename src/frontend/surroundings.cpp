@@ -51,6 +51,7 @@ private:
   createFileImpl(StringRef path, std::optional<llvm::vfs::OutputConfig> config) override {
     const LibcWatch unwatched(nullptr);
     owner_.declineUnlessWritable(path);
+    owner_.openedPath_ = path.str();
     const bool isAtomic = !config || config->getAtomicWrite();
     return std::make_unique<MainOutput>(owner_, path,
                                         isAtomic ? WriteMode::Replace : WriteMode::InPlace);
@@ -108,7 +109,7 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::OutputBackend> Surroundings::makeOutputBacke
 
 /// Clang would complain before parsing anything, and only the real one knows in which words.
 void Surroundings::declineUnlessWritable(StringRef path) {
-  openedPath_ = path.str();
+
   const std::string folder =
       (llvm::sys::path::parent_path(path) + (path.contains('/') ? "/." : ".")).str();
   const bool hasClient = !environmentPointers_.empty();

@@ -29,7 +29,10 @@ Expected<FlagTraits> gatherTraits(const InputArgList& options) {
   for (const Arg* option : options) {
     if (option->getOption().matches(OPT_INPUT))
       continue;
-    llvm::SmallVector<StringRef, 4> flags{options.getArgString(option->getIndex())};
+    // As it was typed, for GCC's own flags; and in clang's spelling, with its value joined.
+    llvm::SmallVector<std::string, 4> flags{options.getArgString(option->getIndex())};
+    if (option->getNumValues() == 1 && !option->getOption().matches(OPT_UNKNOWN))
+      flags.push_back((option->getSpelling() + option->getValue()).str());
     for (const ID forwarder : {OPT_Xclang, OPT_Xpreprocessor, OPT_Wp_COMMA})
       if (option->getOption().matches(forwarder))
         llvm::append_range(flags, option->getValues());
@@ -40,6 +43,7 @@ Expected<FlagTraits> gatherTraits(const InputArgList& options) {
       all.showsOutputName |= traits.showsOutputName;
       all.showsSearchPath |= traits.showsSearchPath;
       all.recordsCc1 |= traits.recordsCc1;
+      all.namesOptionsFile |= traits.namesOptionsFile;
       all.usesCpu |= traits.usesCpu;
       all.usesOpenMp |= traits.usesOpenMp;
       all.seedsGcc |= traits.seedsGcc;
@@ -108,7 +112,7 @@ Error refuseStreams(const InputArgList& options) {
     const StringRef path = option->getValue();
     if (path == "-" && !options.hasArg(OPT_M, OPT_MM))
       return bypassError(BypassReason::StandardStream, option->getAsString(options));
-    if ((path.starts_with("/dev/") && !path.starts_with("/dev/shm/")) || path.starts_with("/proc/"))
+    if (isKernelPath(path))
       return bypassError(BypassReason::SpecialOutput, path);
   }
   return Error::success();
@@ -122,16 +126,29 @@ bool depfileFollowsOutput(const InputArgList& options) {
          !(options.hasArg(OPT_MF) && options.hasArg(OPT_MT, OPT_MQ));
 }
 
+/// Whether the option only adds a folder to the search path, ahead of the compiler's own, and names
+/// it with no sysroot.
+bool addsSearchFolder(const Arg& option) {
+  return llvm::any_of(std::array{OPT_I, OPT_isystem, OPT_iquote},
+                      [&](ID id) { return option.getOption().matches(id); }) &&
+         !StringRef(option.getValue()).empty() && !StringRef("=$").contains(*option.getValue());
+}
+
 void splitContentArguments(const InputArgList& options, ArrayRef<std::string> words,
                            const FlagTraits& traits, CompilePlan& plan) {
+  // The parser passes over empty words, and GCC does not.
+  plan.contentArguments.resize(llvm::count(words, ""));
   const auto all = llvm::to_vector(options);
   for (size_t i = 0; i < all.size(); ++i) {
     const auto is = [&](ID id) { return all[i]->getOption().matches(id); };
-    if (is(OPT_I) && !traits.showsSearchPath) {
-      plan.searchFolders.emplace_back(all[i]->getValue());
+    if (addsSearchFolder(*all[i]) && !traits.showsSearchPath) {
+      plan.searchFolders.push_back({is(OPT_I)        ? SearchChain::Angled
+                                    : is(OPT_iquote) ? SearchChain::Quoted
+                                                     : SearchChain::System,
+                                    all[i]->getValue()});
     } else if (is(OPT_o) && !traits.showsOutputName) {
       plan.contentArguments.emplace_back("-o");
-    } else if (is(OPT_MF) && !traits.showsSearchPath) {
+    } else if (is(OPT_MF) && !traits.showsOutputName) {
       plan.depfile = all[i]->getValue();
       plan.contentArguments.emplace_back("-MF");
     } else {
@@ -141,16 +158,21 @@ void splitContentArguments(const InputArgList& options, ArrayRef<std::string> wo
   }
 }
 
+InputArgList parse(ArrayRef<std::string> words, unsigned& incompleteIndex,
+                   unsigned& missingValues) {
+  llvm::SmallVector<const char*, 64> argv;
+  for (const std::string& word : words)
+    argv.push_back(word.c_str());
+  return clang::getDriverOptTable().ParseArgs(argv, incompleteIndex, missingValues,
+                                              llvm::opt::Visibility(ClangOption));
+}
+
 } // namespace
 
 Expected<CompilePlan> planCompile(const Command& command) {
   const auto words = ArrayRef(command.arguments).drop_front();
-  llvm::SmallVector<const char*, 64> argv;
-  for (const std::string& word : words)
-    argv.push_back(word.c_str());
   unsigned incompleteIndex = 0, missingValues = 0;
-  const InputArgList options = clang::getDriverOptTable().ParseArgs(
-      argv, incompleteIndex, missingValues, llvm::opt::Visibility(ClangOption));
+  const InputArgList options = parse(words, incompleteIndex, missingValues);
 
   CompilePlan plan;
   CAIRN_ASSIGN(plan.family, identifyCompiler(command.program));
@@ -165,14 +187,26 @@ Expected<CompilePlan> planCompile(const Command& command) {
   if (plan.output == "-")
     plan.output.clear();
   plan.recordsCc1 = traits.recordsCc1;
+  plan.namesOptionsFile = traits.namesOptionsFile;
   plan.usesCpu = traits.usesCpu;
   plan.usesOpenMp = traits.usesOpenMp;
   plan.repeatable = plan.family != CompilerFamily::Gcc || !traits.seedsGcc;
   traits.showsOutputName |= depfileFollowsOutput(options);
   // The driver warns of each -I that such a source has no use for.
   traits.showsSearchPath |= languageOf(options, *source) == Language::Preprocessed;
+  // GCC merges the last -iquote with the first -I if they are one folder.
+  traits.showsSearchPath |= plan.family == CompilerFamily::Gcc && options.hasArg(OPT_iquote);
   splitContentArguments(options, words, traits, plan);
   return plan;
+}
+
+std::string mainOutputOf(ArrayRef<std::string> arguments) {
+  unsigned incompleteIndex = 0, missingValues = 0;
+  const InputArgList options = parse(arguments.drop_front(), incompleteIndex, missingValues);
+  const Arg* source = options.getLastArg(OPT_INPUT);
+  if (source != nullptr && options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM))
+    return outputOf(options, source->getValue());
+  return options.getLastArgValue(OPT_o).str();
 }
 
 } // namespace cairn

@@ -34,7 +34,8 @@ TEST(CompilePlan, FindsTheSourceAmongSeparateValues) {
   EXPECT_EQ(planned.source, "src/a.in");
   EXPECT_EQ(planned.output, "b.o");
   EXPECT_EQ(planned.depfile, "d.c");
-  EXPECT_THAT(planned.searchFolders, ElementsAre("one", "two"));
+  EXPECT_THAT(planned.searchFolders, ElementsAre(SearchFolder{SearchChain::Angled, "one"},
+                                                 SearchFolder{SearchChain::Angled, "two"}));
   EXPECT_EQ(llvm::join(planned.contentArguments, " "),
             "-include x.c -MD -MT t.c -MF -x c -c src/a.in -o");
 }
@@ -49,7 +50,8 @@ TEST(CompilePlan, KeepsNamesThatCanShow) {
   for (const StringRef flag : {"-MD", "--coverage", "-gsplit-dwarf", "-Wp,-MD,d"})
     EXPECT_THAT(must(plan(("clang-22 -c a.c -o b.o " + flag).str())).contentArguments,
                 testing::Contains("b.o"));
-  for (const StringRef flag : {"-Werror=missing-include-dirs", "-frecord-command-line", "-I-"})
+  for (const StringRef flag : {"-Werror=missing-include-dirs", "-frecord-command-line", "-I-",
+                               "-I -", "-target x86_64-pc-windows-msvc"})
     EXPECT_THAT(must(plan(("clang-22 -c a.c -Iinc " + flag).str())).searchFolders, IsEmpty());
 }
 
@@ -77,8 +79,8 @@ INSTANTIATE_TEST_SUITE_P(Seeds, CompilePlanWords, testing::Range(0, 3));
 
 TEST_P(CompilePlanWords, OnlySearchFoldersAndOutputNamesLeaveTheKey) {
   constexpr auto words =
-      std::to_array<StringRef>({"-DA=1", "-D B", "-O2", "-isystem sys", "-Wl,x,y", "-unknown",
-                                "--param a=b", "-Xclang -fx", "-iquote q", "-U C"});
+      std::to_array<StringRef>({"-DA=1", "-D B", "-O2", "-I =/in-sysroot", "-Wl,x,y", "-unknown",
+                                "--param a=b", "-Xclang -fx", "-idirafter q", "-U C"});
   std::mt19937 random(GetParam());
   for (int round = 0; round < 100; ++round) {
     std::string kept = "-c a.c", line = "clang-22 " + kept;

@@ -12,12 +12,16 @@
 namespace cairn {
 namespace {
 
+bool namesACache(StringRef path) {
+  const StringRef name = llvm::sys::path::filename(path);
+  return name == "cairn" || name == "ccache" || name == "sccache";
+}
+
 bool linksToACache(StringRef path) {
   std::array<char, PATH_MAX> target;
   const ssize_t length = ::readlink(path.str().c_str(), target.data(), target.size());
-  const StringRef name =
-      llvm::sys::path::filename({target.data(), static_cast<size_t>(std::max<ssize_t>(length, 0))});
-  return name == "cairn" || name == "ccache" || name == "sccache";
+  return length > 0 && namesACache({target.data(), static_cast<size_t>(length)}) &&
+         !namesACache(path);
 }
 
 /// By the last word that is no version number: "x86_64-linux-gnu-g++-12" is a GCC.

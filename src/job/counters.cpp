@@ -8,8 +8,6 @@
 namespace cairn {
 namespace {
 
-std::string pathIn(const std::string& storeFolder) { return storeFolder + "/cairn.counters"; }
-
 /// Gives up after half a second: a count is not worth waiting for a job that has been suspended.
 void lockBriefly(int fd) {
   using namespace std::chrono_literals;

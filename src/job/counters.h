@@ -24,6 +24,9 @@ enum class Total : uint8_t {
 
 class Counters {
 public:
+  static std::string pathIn(const std::string& storeFolder) {
+    return storeFolder + "/cairn.counters";
+  }
   static Expected<Counters> read(const std::string& storeFolder);
   static Error add(const std::string& storeFolder, const JobReport& report);
   static Error zero(const std::string& storeFolder);

@@ -76,9 +76,10 @@ std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports)
   const auto& miss = std::get<MissReport>(reports.back().outcome);
   std::vector<std::string> lines = causesOfMiss(store, reports);
   const std::string checkpoint = withDetail(describe(miss.reuse.checkpoint), miss.reuse.detail);
-  lines.push_back(miss.reuse.checkpoint == CheckpointUse::Resumed
-                      ? checkpoint
-                      : "parsed from the start, as " + checkpoint);
+  if (miss.reuse.checkpoint != CheckpointUse::OutsideCompiler)
+    lines.push_back(miss.reuse.checkpoint == CheckpointUse::Resumed
+                        ? checkpoint
+                        : "parsed from the start, as " + checkpoint);
   if (miss.reuse.skippedBackend)
     lines.emplace_back("skipped the back end, as the IR was unchanged");
   if (miss.exitCode != 0)

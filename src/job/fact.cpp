@@ -13,8 +13,8 @@ namespace {
 
 constexpr auto wordings = makeWordings<FactKind>({
     {"absent", "was absent and now exists"},
-    {"folder", "is no longer the same folder"},
-    {"file", "is no longer the same file"},
+    {"folder", "is gone, or is no longer the same folder"},
+    {"file", "is gone, or is no longer the same file"},
     {"content", "changed"},
     {"listing", "holds other entries"},
     {"real-path", "resolves to another path"},

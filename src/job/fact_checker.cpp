@@ -76,6 +76,11 @@ private:
       changes.push_back({entry.kind, (group.folder + entry.name).str()});
   }
 
+  void reportReplaced(const Group& group, const Entry& entry) {
+    report(group, {.kind = entry.kind == FactKind::Folder ? FactKind::Folder : FactKind::File,
+                   .name = entry.name});
+  }
+
   /// Checks the facts that depend only on which names the folder holds, and on where it really is.
   void checkNames(const Group& group, uint64_t& stamp) {
     const auto names = llvm::make_filter_range(group.entries, isAboutAName);
@@ -117,7 +122,7 @@ private:
         continue;
       FileStat status = statEntry(group, entry).value_or(FileStat());
       if (entry.kind == FactKind::Folder ? !status.isFolder() : !status.isRegular())
-        report(group, entry);
+        reportReplaced(group, entry);
       if (entry.kind != FactKind::Content)
         status = {.identity = status.identity};
       statuses_.push_back(status);
@@ -162,10 +167,8 @@ private:
     auto alias = aliases.begin();
     for (const Group& group : facts.groups()) {
       for (const Entry& entry : group.entries) {
-        if (entry.hasIdentity() && entry.alias != *alias++) {
-          const FactKind kind = entry.kind == FactKind::Folder ? FactKind::Folder : FactKind::File;
-          return report(group, {.kind = kind, .name = entry.name});
-        }
+        if (entry.hasIdentity() && entry.alias != *alias++)
+          return reportReplaced(group, entry);
       }
     }
   }

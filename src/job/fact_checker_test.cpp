@@ -104,11 +104,13 @@ TEST_P(FactCheckerTest, AgreesWithRecordingAfresh) {
     if (random() % 4 != 0 || !statPath(path))
       ::unlink(path.c_str());
     const unsigned action = random() % 5;
+    // A loop of links would be an error, not a fact.
+    const bool isLink = S_ISLNK(statLink(other).value_or(FileStat()).mode);
     if (action < 2)
       scratch.put(name, action == 0 ? "1" : "2");
-    else if (action == 2)
+    else if (action == 2 && !isLink)
       std::ignore = ::link(other.c_str(), path.c_str());
-    else if (action == 3 && path != other && !S_ISLNK(statLink(other).value_or(FileStat()).mode))
+    else if (action == 3 && path != other && !isLink)
       std::ignore = ::symlink(other.c_str(), path.c_str());
     ASSERT_EQ(check(facts).empty(), record(names).bytes() == facts.bytes()) << "round " << round;
   }

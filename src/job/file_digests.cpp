@@ -19,7 +19,7 @@ std::optional<FileDigests::Known> FileDigests::recall(const FileStat& status) {
 Expected<FileDigest> FileDigests::of(const Twine& path, const FileStat& status) {
   if (const auto known = recall(status); known && known->trusted)
     return FileDigest{status, known->content, true};
-  return of(path);
+  return status.isRegular() ? of(path) : makeError(path + " is not a regular file");
 }
 
 Expected<FileDigest> FileDigests::of(const Twine& path) {

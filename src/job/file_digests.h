@@ -22,7 +22,8 @@ public:
 
   /// Fails unless `path` is a readable regular file that holds still while it is read.
   Expected<FileDigest> of(const Twine& path);
-  /// The same, for a caller that has just seen `status` there. It rarely needs to open the file.
+  /// The same, for a caller that has just seen `status` there. It rarely needs to open the file,
+  /// and never opens a pipe.
   Expected<FileDigest> of(const Twine& path, const FileStat& status);
 
 private:

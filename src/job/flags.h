@@ -11,6 +11,7 @@ struct FlagTraits {
   bool showsOutputName = false; ///< The result can depend on the name after -o.
   bool showsSearchPath = false; ///< The result can depend on an -I folder that holds no header.
   bool recordsCc1 = false;
+  bool namesOptionsFile = false;
   bool usesCpu = false;
   bool usesOpenMp = false;
   bool seedsGcc = false; ///< GCC then mixes the time into its output.

@@ -1,23 +1,31 @@
 #include "job/job.h"
 
+#include "job/background.h"
 #include "job/counters.h"
 #include "job/history.h"
 #include "job/keys.h"
 #include "job/outputs.h"
 #include "job/record.h"
 #include "job/verify.h"
+#include "store/fault_guard.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
 
+#include <unistd.h>
+
 namespace cairn {
 namespace {
-constexpr int verifyFailureStatus = 1;
+constexpr int failureStatus = 1;
 
-/// For a command that has no plan.
-StringRef outputAfterDashO(ArrayRef<std::string> arguments) {
-  const auto* flag = llvm::find(arguments, "-o");
-  return arguments.end() - flag >= 2 ? StringRef(flag[1]) : "";
+/// Prints a job's messages, and gives its exit status: a failure if what it prints is lost.
+int printStreams(StringRef out, StringRef err, int exitCode) {
+  printError(err);
+  if (Error error = writeAll(STDOUT_FILENO, out)) {
+    printError("cairn: stdout: " + llvm::toString(std::move(error)) + "\n");
+    return failureStatus;
+  }
+  return exitCode;
 }
 
 /// Clang names an OpenMP target region after its source's inode, which is not a fact.
@@ -38,6 +46,7 @@ public:
   /// Gives the exit status. After an error nothing has been printed.
   Expected<int> run() {
     keys_.quick = quickKey(command_);
+    awaitBackground(settings_.folder, keys_.quick);
     if (!settings_.recache)
       lookup_ = findByQuickKey(space_, keys_.quick);
     if (lookup_.match && !llvm::errorToBool(writeOutputs(space_.store, lookup_.match->result)))
@@ -45,9 +54,13 @@ public:
 
     CAIRN_TRY(plan());
     CAIRN_TRY(checkOutputPath(plan_->output));
-    const auto source = orNothing(space_.digests.of(plan_->source));
+    const auto status = statPath(plan_->source);
+    if (status && !status->isRegular() && !status->isFolder())
+      return bypassError(BypassReason::StandardStream, plan_->source);
+    const auto source =
+        status ? orNothing(space_.digests.of(plan_->source, *status)) : std::nullopt;
     if (!source)
-      return bypassError(BypassReason::BadCommand, plan_->source + " is not a readable file");
+      return bypassError(BypassReason::BadCommand, "cannot read " + plan_->source);
     keys_.content = contentKey(command_, *plan_, source->content);
     if (!settings_.recache)
       if (auto adoption = findByContentKey(space_, keys_.content, *plan_))
@@ -88,8 +101,8 @@ private:
     report_.key = keys_.quick;
     report_.outcome = hit;
     report_.savedMicroseconds = microseconds - std::min(microseconds, elapsedMicroseconds());
-    printStreams(result.out, result.err);
-    return !settings_.verify || verify({0, result}) ? 0 : verifyFailureStatus;
+    const int exitCode = printStreams(result.out, result.err, 0);
+    return !settings_.verify || verify({0, result}) ? exitCode : failureStatus;
   }
 
   Expected<Execution> execute() {
@@ -120,21 +133,31 @@ private:
       const Bypass bypass = toBypass(std::move(error), BypassReason::OutputError);
       return bypassError(bypass.reason, bypass.detail);
     }
-    printStreams(execution.out, execution.err);
-
-    const int exitCode = execution.exitCode;
+    const int exitCode = printStreams(execution.out, execution.err, execution.exitCode);
     report_.key = keys_.quick;
     report_.outcome =
         MissReport{command_, lookup_.changes, settings_.recache, exitCode, execution.reuse};
     report_.savedMicroseconds = execution.reuse.savedMicroseconds;
     if (settings_.verify && !execution.applied && !execution.spoiled &&
         !verify(Delivery::of(execution)))
-      return verifyFailureStatus;
+      return failureStatus;
     if (exitCode != 0)
       llvm::consumeError(commit());
-    else if (Error error = keep(std::move(execution)))
+    else if (Error error =
+                 keepInBackground(execution) ? Error::success() : keep(std::move(execution)))
       report_.outcome = toBypass(std::move(error), BypassReason::StoreError);
     return exitCode;
+  }
+
+  bool keepInBackground(Execution& execution) {
+    if (execution.reuse.checkpoint != CheckpointUse::Resumed || execution.spoiled ||
+        llvm::errorToBool(recordSources(space_, *execution.includeTree)) ||
+        !runInBackground(settings_.folder, keys_.quick,
+                         [&] { llvm::consumeError(keep(std::move(execution))); }))
+      return false;
+    const StoredResult result = Delivery::of(execution).result;
+    report_.result = objectId(toObject(result).bytes, referencesOf(result));
+    return true;
   }
 
   Error keep(Execution execution) {
@@ -143,6 +166,7 @@ private:
         recordExecution(space_, command_, *plan_, keys_, std::move(execution), microseconds);
     if (!entry) {
       space_.pending.objects.clear();
+      space_.storedSources.clear();
       llvm::consumeError(commit());
       return entry.takeError();
     }
@@ -162,9 +186,9 @@ private:
         plain && !plain->spoiled ? findDifference(ours, Delivery::of(*plain)) : std::nullopt;
     if (!difference)
       return true;
-    printStreams("", "cairn: verification failed: " + *difference + " differs from what " +
-                         command_.program + " gives for " + plan_->source +
-                         "\ncairn: the compiler's own files are in place; please report this\n");
+    printError("cairn: verification failed: " + *difference + " differs from what " +
+               command_.program + " gives for " + plan_->source +
+               "\ncairn: the compiler's own files are in place; please report this\n");
     if (plain->exitCode == 0)
       llvm::consumeError(keep(std::move(*plain)));
     return false;
@@ -215,7 +239,7 @@ void publish(const JobReport& report, ArrayRef<std::string> arguments, const Set
     llvm::consumeError(appendToHistory(settings.folder, settings.maxSize, report));
   }
   if (settings.remarks)
-    printStreams("", formatRemark(report));
+    printError(formatRemark(report));
   if (!settings.log.empty())
     llvm::consumeError(
         appendToFile(settings.log, formatLogLine(report, arguments), 0666).takeError());
@@ -226,13 +250,14 @@ void publish(const JobReport& report, ArrayRef<std::string> arguments, const Set
 std::optional<int> runJob(const std::string& program, ArrayRef<std::string> arguments,
                           const Settings& settings, const Executors& executors) {
   JobReport report{.time = currentFileTime()};
+  store::surviveFileSizeLimit();
   Expected<int> status = tryJob(program, arguments, settings, executors, report);
   const std::optional<int> exitCode = status ? std::optional(*status) : std::nullopt;
   if (!status)
     report.outcome = toBypass(status.takeError(), BypassReason::WorkerError);
   if (llvm::SmallString<256> directory;
       report.output.empty() && !llvm::sys::fs::current_path(directory))
-    report.output = canonicalOutput(directory, outputAfterDashO(arguments));
+    report.output = canonicalOutput(directory, mainOutputOf(arguments));
   report.microseconds = microsecondsSince(report.time);
   publish(report, arguments, settings);
   return exitCode;

@@ -21,24 +21,24 @@ std::optional<Match> loadMatch(Store& store, const ActionKey& job) {
 
 /// Records that `folder` holds none of `names`. False if it might.
 bool recordUnused(const std::string& folder, ArrayRef<std::string> names, FactRecorder& recorder) {
-  if (!recorder.lookUp(folder))
-    return true;
-  const auto status = statPath(folder); // A file would be a header map.
-  return status && status->isFolder() && llvm::none_of(names, [&](const std::string& name) {
+  recorder.lookUp(folder);
+  const auto status = statPath(folder);
+  if (!status)
+    return errno == ENOENT;
+  // To clang a file would be a header map.
+  return status->isFolder() && llvm::none_of(names, [&](const std::string& name) {
            return llvm::sys::path::is_relative(name) && recorder.lookUp(folder + "/" + name);
          });
 }
 
 /// Records why the two search paths resolve `names` alike. False if they may not.
-bool recordSameSearch(std::vector<std::string> before, std::vector<std::string> after,
+bool recordSameSearch(std::vector<SearchFolder> before, std::vector<SearchFolder> after,
                       ArrayRef<std::string> names, FactRecorder& recorder) {
-  std::vector<std::string> differing;
-  for (const std::string& folder : llvm::concat<std::string>(before, after))
+  std::set<std::string> differing;
+  for (const SearchFolder& folder : llvm::concat<SearchFolder>(before, after))
     if (llvm::count(before, folder) != llvm::count(after, folder))
-      differing.push_back(folder);
-  const auto differs = [&](const std::string& folder) {
-    return llvm::is_contained(differing, folder);
-  };
+      differing.insert(folder.path);
+  const auto differs = [&](const SearchFolder& folder) { return differing.contains(folder.path); };
   llvm::erase_if(before, differs);
   llvm::erase_if(after, differs);
   return before == after && llvm::all_of(differing, [&](const std::string& folder) {
@@ -56,7 +56,12 @@ bool renameOutputs(StoredResult& result, const CompilePlan& before, const Compil
     else if (before.output != after.output || before.depfile != after.depfile)
       return false;
   }
-  return before.output == after.output || !StringRef(result.err).contains(before.output);
+  // Without a name the output goes to stdout, and a message may quote one.
+  const auto canRename = [&](StringRef from, StringRef to) {
+    return from == to || (!from.empty() && !to.empty() && !StringRef(result.err).contains(from));
+  };
+  return canRename(before.output, after.output) &&
+         canRename(before.depfile.value_or(""), after.depfile.value_or(""));
 }
 
 std::optional<Adoption> adopt(Workspace& space, const Candidates::Candidate& candidate,

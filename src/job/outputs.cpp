@@ -90,9 +90,6 @@ Error applyExecution(const Execution& execution) {
   return Error::success();
 }
 
-void printStreams(StringRef out, StringRef err) {
-  llvm::consumeError(writeAll(STDERR_FILENO, err));
-  llvm::consumeError(writeAll(STDOUT_FILENO, out));
-}
+void printError(StringRef text) { llvm::consumeError(writeAll(STDERR_FILENO, text)); }
 
 } // namespace cairn

@@ -15,6 +15,7 @@ Error writeOutputs(Store& store, const StoredResult& result);
 /// Writes and removes the files of a compile that did not do so itself.
 Error applyExecution(const Execution& execution);
 
-void printStreams(StringRef out, StringRef err);
+/// Writes to stderr. Like a compiler, it goes on if that fails.
+void printError(StringRef text);
 
 } // namespace cairn

@@ -1,6 +1,7 @@
 #include "job/record.h"
 
 #include "job/compiler.h"
+#include "job/display.h"
 #include "job/keys.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -25,8 +26,11 @@ Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> 
   const FactList facts = FactList::from(factsSeen);
   record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts));
   const ActionKey job = jobKey(keys.quick, record.facts);
-  if (const auto changes = space.checker.findChanges(facts, job); !changes.empty())
-    return bypassError(BypassReason::InputChanged, changes.front().subject);
+  // The embedded compiler's files are the very ones that it read, whatever has become of them
+  // since.
+  for (const Change& change : space.checker.findChanges(facts, job, factsSeen.size() + 1))
+    if (!record.includeTree || !isPathState(change.kind))
+      return bypassError(BypassReason::InputChanged, change.subject);
 
   record.result = space.pending.add(ObjectKind::Metadata, toObject(result));
   const JobEntry entry{space.pending.add(ObjectKind::Metadata, toObject(record)), record.result,
@@ -38,19 +42,6 @@ Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> 
   addCandidate(space, keys.quick, {job, record.facts});
   addCandidate(space, keys.content, {job, record.facts});
   return entry;
-}
-
-/// The compiler hashed what it read, so an equal id proves that these are the very same bytes.
-Expected<ObjectId> addIncludeTree(Workspace& space, const IncludeTree& tree) {
-  for (const IncludeTree::Input& input : tree.inputs) {
-    if (!input.content || space.storedSources.contains(*input.content) ||
-        space.store.contains(*input.content))
-      continue;
-    auto bytes = orNothing(readFile(input.path));
-    if (!bytes || space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}) != *input.content)
-      return bypassError(BypassReason::InputChanged, input.path);
-  }
-  return space.pending.add(ObjectKind::Metadata, toObject(tree));
 }
 
 std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
@@ -65,19 +56,35 @@ std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& inp
   return backendKey(input, contents);
 }
 
+bool isOptionsFile(const Fact& fact) {
+  return fact.kind == FactKind::Content &&
+         (StringRef(fact.subject).ends_with(".cfg") || StringRef(fact.subject).ends_with("specs"));
+}
+
+/// Files of options may include others under any name, so every file read is searched.
+bool mentionsNative(ArrayRef<Fact> facts) {
+  return llvm::any_of(facts, [](const Fact& fact) {
+    return fact.kind == FactKind::Content &&
+           StringRef(orNothing(readFile(fact.subject)).value_or("")).contains("=native");
+  });
+}
+
 Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command,
                                         const CompilePlan& plan, Execution& execution) {
+  // The plan has not seen the flags in clang's configuration files or GCC's specs.
+  const bool hasUnseenFlags = plan.namesOptionsFile || llvm::any_of(execution.facts, isOptionsFile);
+  const bool usesCpu = plan.usesCpu || (hasUnseenFlags && mentionsNative(execution.facts));
+  if (hasUnseenFlags)
+    execution.searchedNames.reset();
+
   FactRecorder recorder;
   if (execution.spoiled)
     recorder.spoil(execution.spoiled->reason, execution.spoiled->detail);
   for (Fact& fact : execution.facts)
     recorder.add(std::move(fact));
   recordProgramFiles(command, execution.programFiles, space.digests, recorder);
-  // GCC looks for a specs file along these. Clang does not, so they are no part of the key.
-  if (plan.family == CompilerFamily::Gcc)
-    for (const StringRef variable : {"LIBRARY_PATH", "LPATH"})
-      recorder.observed(FactKind::Variable, variable);
-  if (plan.usesCpu)
+
+  if (usesCpu)
     recorder.observed(FactKind::Cpu);
   // A recorded `-cc1` line has the flags for colour and width in it.
   if (!execution.err.empty() || plan.recordsCc1 ||
@@ -95,10 +102,26 @@ void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
   for (const ProgramFile& file : compiler)
     llvm::consumeError(space.digests.of(file.path, file.status).takeError());
   for (const Fact& fact : earlier ? earlier->expand() : std::vector<Fact>())
-    if (fact.kind == FactKind::Content &&
-        !llvm::errorToBool(space.digests.of(fact.subject).takeError()) &&
+    if (const auto status = fact.kind == FactKind::Content ? statPath(fact.subject) : std::nullopt;
+        status && orNothing(space.digests.of(fact.subject, *status)) &&
         space.store.contains({fact.value}))
       space.storedSources.insert({fact.value});
+}
+
+// The compiler hashed what it read, so an equal id proves that these are the very same bytes.
+Error recordSources(Workspace& space, const IncludeTree& tree) {
+  for (const IncludeTree::Input& input : tree.inputs) {
+    if (!input.content || space.storedSources.contains(*input.content))
+      continue;
+    if (!space.store.contains(*input.content)) {
+      auto bytes = orNothing(readFile(input.path));
+      if (!bytes ||
+          space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}) != *input.content)
+        return bypassError(BypassReason::InputChanged, input.path);
+    }
+    space.storedSources.insert(*input.content);
+  }
+  return Error::success();
 }
 
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
@@ -107,7 +130,8 @@ Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
   CAIRN_ASSIGN(const std::vector<Fact> facts, gatherFacts(space, command, plan, execution));
   JobRecord record{.command = command, .searchedNames = std::move(execution.searchedNames)};
   if (execution.includeTree) {
-    CAIRN_ASSIGN(record.includeTree, addIncludeTree(space, *execution.includeTree));
+    CAIRN_TRY(recordSources(space, *execution.includeTree));
+    record.includeTree = space.pending.add(ObjectKind::Metadata, toObject(*execution.includeTree));
   }
   const auto main = llvm::find_if(
       execution.outputs, [&](const OutputFile& output) { return output.path == plan.output; });

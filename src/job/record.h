@@ -15,6 +15,9 @@ struct JobKeys {
 void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
                      const std::optional<FactList>& earlier);
 
+/// The part of `recordExecution` that cannot wait: it reads the sources that the store lacks.
+Error recordSources(Workspace& space, const IncludeTree& tree);
+
 /// Adds a successful compile to `space.pending`. Fails with a bypassError if it must not be
 /// stored.
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,

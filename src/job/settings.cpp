@@ -125,6 +125,11 @@ struct Loaded {
       text = inFile.mapped(), source = file;
     if (text.empty())
       return "default";
+    // Each job runs in another directory.
+    std::string anchored;
+    if (source == file && std::holds_alternative<std::string Settings::*>(definition.field) &&
+        !text.starts_with("/") && !text.starts_with("~/"))
+      text = anchored = (StringRef(file).rsplit('/').first + "/" + text).str();
     if (Error error = std::visit([&](auto field) { return parseInto(settings.*field, text); },
                                  definition.field)) {
       const std::string place = source == file ? definition.key() + " in " + file : source.str();

@@ -13,7 +13,7 @@ struct Workspace {
   FileDigests digests{store, pending};
   FactChecker checker{store, digests, pending};
 
-  std::set<ObjectId> storedSources; ///< Some that the store is known to hold.
+  std::set<ObjectId> storedSources; ///< Some that the store or `pending` is known to hold.
 
   explicit Workspace(Store& store) : store(store) {}
 };

@@ -10,8 +10,7 @@ using namespace std::chrono_literals;
 /// A spare takes as much memory again as its checkpoint, and people edit few files at a time.
 constexpr size_t maxSpares = 8;
 constexpr size_t maxPerLineage = 5;
-/// Each is a process with an open descriptor in the server, however small.
-constexpr size_t maxCheckpoints = 900;
+
 constexpr size_t maxRememberedEvictions = 100'000;
 
 } // namespace
@@ -60,7 +59,7 @@ void CheckpointTable::markUsed(const Lineage& lineage, Interest interest, Clock:
     checkpoint->rank = rank;
 }
 
-void CheckpointTable::trim(uint64_t budget) {
+void CheckpointTable::trim(uint64_t budget, size_t maxCheckpoints) {
   all_.sort([](const Checkpoint& a, const Checkpoint& b) { return a.rank > b.rank; });
   // Spares get at most a quarter of the budget.
   size_t spares = 0;

@@ -24,7 +24,7 @@ struct Checkpoint {
   /// A runner that has taken its page faults ahead, and waits for a job.
   struct Spare {
     Channel channel;
-
+    pid_t pid = 0; ///< Zero until it is ready.
     uint64_t bytes = 0;
   };
 
@@ -51,7 +51,7 @@ public:
 
   void markUsed(const Lineage& lineage, Interest interest, Clock::time_point now);
   /// Drops what does not fit.
-  void trim(uint64_t budget);
+  void trim(uint64_t budget, size_t maxCheckpoints = SIZE_MAX);
   uint64_t totalBytes() const;
   bool wasEvicted(const Lineage& lineage) const { return evicted_.contains(lineage); }
 

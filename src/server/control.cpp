@@ -35,7 +35,7 @@ size_t stopServers(const std::string& storeFolder) {
     const pid_t pid = ownPeerOf(server).value_or(0);
     llvm::consumeError(server.send(ClientMessage(StopRequest{})));
     // The server answers by ending, which closes the connection.
-    if (isSuspended(pid) || !server.waitForInput(5s)) {
+    if (stateOf(pid) == ProcessState::Suspended || !server.waitForInput(5s)) {
       killWorker(pid);
       server.waitForInput(1s);
     }

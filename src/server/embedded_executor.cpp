@@ -21,7 +21,11 @@ Expected<WorkerMessage> await(const Channel& channel, pid_t process,
   // Ctrl-Z stops a worker of our own with us, and it may be continued a moment after us.
   int suspensions = 0;
   for (auto waited = glance; !channel.waitForInput(glance); waited += glance) {
-    suspensions = isSuspended(process) ? suspensions + 1 : 0;
+    const ProcessState state = process == 0 ? ProcessState::Alive : stateOf(process);
+    // A server that is stopped keeps the connection of a runner that has died open.
+    if (state == ProcessState::Ended && !limit && !channel.waitForInput(0ms))
+      return makeError("the worker has ended");
+    suspensions = state == ProcessState::Suspended ? suspensions + 1 : 0;
     if (suspensions == 2 || (limit && waited >= *limit)) {
       killWorker(process);
       return makeError("the worker is stuck");

@@ -4,6 +4,7 @@
 #include "server/checkpoint_table.h"
 #include "server/compiler_files.h"
 #include "server/runner.h"
+#include "server/worker_launch.h"
 #include "support/memory.h"
 #include "support/process.h"
 
@@ -24,7 +25,8 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = CheckpointTable::Clock;
 
-constexpr auto idleLimit = 1h;
+constexpr std::chrono::milliseconds idleLimit = 1h;
+constexpr size_t usualServerCount = 3;
 constexpr auto housekeepingInterval = 2000ms;
 /// For a process that has begun a message, or that should be reading one.
 constexpr auto stallLimit = 500ms;
@@ -60,15 +62,26 @@ Channel spawnRunner(const Checkpoint& checkpoint, Spawn spawn) {
   return std::move(ends->first);
 }
 
+bool killIfSuspended(pid_t process) {
+  const bool isSuspended = stateOf(process) == ProcessState::Suspended;
+  if (isSuspended)
+    killWorker(process);
+  return isSuspended;
+}
+
+/// Each is a process with a descriptor in the server, however small. Half are left for jobs.
+size_t maxCheckpoints() {
+  constexpr long most = 2000;
+  return std::min(::sysconf(_SC_OPEN_MAX) / 2, most);
+}
+
 class Server {
 public:
   Server(Fd listener, const std::string& storeFolder, ArrayRef<ProgramFile> compiler)
       : listener_(std::move(listener)), storeFolder_(storeFolder), compiler_(compiler) {}
 
   void run() {
-    const FileIdentity store = statPath(storeFolder_).value_or(FileStat()).identity;
-    while (!isStopping_ && (!jobs_.empty() || Clock::now() - lastJobAt_ < idleLimit) &&
-           statPath(storeFolder_).value_or(FileStat()).identity == store) {
+    for (lookAround(); !isStopping_; lookAround()) {
       handleEvents();
       while (::waitpid(-1, nullptr, WNOHANG) > 0) {
       }
@@ -105,6 +118,10 @@ private:
 
   void admit() {
     Channel client(Fd(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+    if (!client && errno == EMFILE) {
+      isStopping_ = table_.all().empty();
+      table_.trim(budget_, table_.all().size() / 2);
+    }
     if (client && ownPeerOf(client))
       newcomers_.push_back(std::move(client));
   }
@@ -151,6 +168,12 @@ private:
     for (Checkpoint* checkpoint :
          mayResume ? table_.of(job->lineage) : std::vector<Checkpoint*>()) {
       job->checkpoint = checkpoint->pid;
+      if (checkpoint->spare && killIfSuspended(checkpoint->spare->pid))
+        checkpoint->spare.reset();
+      if (killIfSuspended(checkpoint->pid)) {
+        table_.remove(job->checkpoint);
+        continue;
+      }
       job->runner = checkpoint->spare ? std::move(checkpoint->spare->channel)
                                       : spawnRunner(*checkpoint, {.isSpare = false});
       checkpoint->spare.reset();
@@ -189,7 +212,7 @@ private:
       table_.add({job->lineage, std::move(parked->place), parked->pid, std::move(control),
                   residentAnonymousMemoryOf(parked->pid)});
       table_.markUsed(job->lineage, job->interest(), Clock::now());
-      table_.trim(budget_);
+      trim();
     }
   }
 
@@ -209,18 +232,35 @@ private:
       for (Checkpoint* checkpoint : table_.of(lineage))
         if (!checkpoint->spare && checkpoint->place.isInSource && checkpoint->bytes < budget_ / 4)
           if (Channel spare = spawnRunner(*checkpoint, {.isSpare = true}))
-            checkpoint->spare = {std::move(spare), checkpoint->bytes};
+            checkpoint->spare = {.channel = std::move(spare), .bytes = checkpoint->bytes};
     unsettled_.clear();
-    table_.trim(budget_);
+    trim();
   }
 
   void hearSpare(Checkpoint& checkpoint) {
     const auto message = orNothing(checkpoint.spare->channel.receive<RunnerMessage>());
     if (const auto* ready = message ? std::get_if<SpareReady>(&*message) : nullptr)
-      checkpoint.spare->bytes = residentAnonymousMemoryOf(ready->pid);
+      checkpoint.spare = {std::move(checkpoint.spare->channel), ready->pid,
+                          residentAnonymousMemoryOf(ready->pid)};
     else
       checkpoint.spare.reset();
-    table_.trim(budget_);
+    trim();
+  }
+
+  void trim() { table_.trim(budget_ / serverCount_, maxCheckpoints()); }
+
+  /// A store's servers split the budget. Where each job has a sandbox of its own, each starts a
+  /// server that no other can reach, and those must not pile up.
+  void lookAround() {
+    if (Clock::now() - lookedAroundAt_ < housekeepingInterval)
+      return;
+    lookedAroundAt_ = Clock::now();
+    serverCount_ = std::max<size_t>(listServerAddresses(storeFolder_).size(), 1);
+    trim();
+    isStopping_ |= statPath(storeFolder_).value_or(FileStat()).identity != storeIdentity_;
+    const bool isOneOfMany = serverCount_ > usualServerCount && jobCount_ <= 1;
+    isStopping_ |= jobs_.empty() &&
+                   Clock::now() - lastJobAt_ >= (isOneOfMany ? housekeepingInterval : idleLimit);
   }
 
   /// Jobs that are running finish by themselves.
@@ -236,6 +276,7 @@ private:
 
   Fd listener_;
   std::string storeFolder_;
+  FileIdentity storeIdentity_ = statPath(storeFolder_).value_or(FileStat()).identity;
   std::vector<ProgramFile> compiler_;
   std::list<Channel> newcomers_;
   std::list<Job> jobs_;
@@ -243,6 +284,8 @@ private:
   std::vector<Lineage> unsettled_;
   uint64_t budget_ = 0;
   uint64_t jobCount_ = 0;
+  size_t serverCount_ = 1;
+  Clock::time_point lookedAroundAt_;
   Clock::time_point lastJobAt_ = Clock::now();
   bool isStopping_ = false;
 };

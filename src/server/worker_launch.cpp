@@ -53,9 +53,12 @@ Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& store
   return connectTo(address);
 }
 
-bool isSuspended(pid_t process) {
+ProcessState stateOf(pid_t process) {
   const std::string line = statusLineOf(process);
-  return StringRef(line).rsplit(") ").second.starts_with_insensitive("t");
+  const StringRef state = StringRef(line).rsplit(") ").second.take_front();
+  if (state.empty() || state == "Z" || state == "X")
+    return ProcessState::Ended;
+  return state.equals_insensitive("t") ? ProcessState::Suspended : ProcessState::Alive;
 }
 
 void killWorker(pid_t process) {

@@ -16,8 +16,12 @@ Expected<Channel> startRunner(const WorkerPaths& paths);
 /// Connects to the store's server for this process's context, which is started if there is none.
 Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder);
 
-/// Whether a signal or a debugger has stopped the process.
-bool isSuspended(pid_t process);
+enum class ProcessState : uint8_t {
+  Alive,
+  Suspended, ///< By a signal or a debugger.
+  Ended,
+};
+ProcessState stateOf(pid_t process);
 
 /// Kills the process if it is a worker.
 void killWorker(pid_t process);

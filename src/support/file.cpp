@@ -10,6 +10,7 @@
 #include <cstdlib>
 
 #include <linux/magic.h>
+#include <poll.h>
 #include <sys/mman.h>
 #include <sys/vfs.h>
 #include <unistd.h>
@@ -119,6 +120,12 @@ std::optional<FileStat> statFd(int fd) {
   return FileStat::from(status);
 }
 
+bool isKernelPath(StringRef path) {
+  if (path.starts_with("/dev/shm") || path.starts_with("/proc/self/cwd"))
+    return false;
+  return path.starts_with("/dev/") || path.starts_with("/proc/") || path.starts_with("/sys/");
+}
+
 FileSystemKind fileSystemOf(const Twine& path) {
   struct statfs status;
   return ::statfs(CPath(path).get(), &status) == 0 ? classify(status) : FileSystemKind::Other;
@@ -177,7 +184,9 @@ Expected<std::string> readFile(const Twine& path) {
 Error writeAll(int fd, StringRef bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(fd, bytes.data(), bytes.size());
-    if (count < 0 && errno != EINTR)
+    if (pollfd room{.fd = fd, .events = POLLOUT}; count < 0 && errno == EAGAIN)
+      ::poll(&room, 1, -1); // Build tools may hand down a pipe that does not block.
+    else if (count < 0 && errno != EINTR)
       return systemError("cannot write");
     if (count > 0)
       bytes = bytes.drop_front(count);

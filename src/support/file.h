@@ -81,6 +81,10 @@ std::optional<FileStat> statLink(const Twine& path);
 /// Whether a look-up that failed with this errno found that nothing is there.
 constexpr bool meansAbsent(int number) { return number == ENOENT || number == ENOTDIR; }
 
+/// Whether the path is under /dev, /proc or /sys, where names are not files. /dev/shm is a folder
+/// like any other, and so is /proc/self/cwd, which is Bazel's PWD.
+bool isKernelPath(StringRef path);
+
 enum class FileSystemKind : uint8_t {
   Local,   ///< The kernel keeps its files' and folders' times up to date.
   Network, ///< Shared with other machines: `stat` may lag, and shared mappings do not work.

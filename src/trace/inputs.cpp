@@ -68,8 +68,7 @@ private:
   void lookUp(const Event& event) {
     const StringRef path = event.path;
     sourceWasOpened_ |= event.reads() && path == task_.plan.source;
-    // Bazel sets PWD to /proc/self/cwd, which leads to ordinary files.
-    if (isKernelPath(path) && !path.starts_with("/proc/self/cwd"))
+    if (isKernelPath(path))
       return recorder_.spoil(BypassReason::UntrackedInput, path);
     const bool isNoLink = event.call == Call::ReadLink && event.error == EINVAL;
     if (event.failed() && !isNoLink)

@@ -1,0 +1,52 @@
+#include "job/background.h"
+
+#include "job/counters.h"
+#include "support/file.h"
+
+#include <llvm/Support/Endian.h>
+
+#include <thread>
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+/// A length of zero means every byte.
+struct flock rangeOf(std::optional<ActionKey> key, short type) {
+  const off_t start = key ? llvm::support::endian::read32le(key->digest.bytes.data()) : 0;
+  return {.l_type = type, .l_whence = SEEK_SET, .l_start = start, .l_len = key ? 1 : 0};
+}
+
+} // namespace
+
+bool runInBackground(const std::string& storeFolder, const ActionKey& key,
+                     function_ref<void()> work) {
+  const auto file = orNothing(openFile(Counters::pathIn(storeFolder), O_RDONLY));
+  const auto nothing = orNothing(openFile("/dev/null", O_RDWR));
+  // The lock belongs to the open file, so it passes to the child with no gap.
+  const struct flock range = rangeOf(key, F_RDLCK);
+  if (!file || !nothing || ::fcntl(file->get(), F_OFD_SETLK, &range) != 0)
+    return false;
+  const pid_t child = ::fork();
+  if (child != 0)
+    return child > 0;
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    ::dup2(nothing->get(), stream);
+  ::setsid();
+  work();
+  ::_exit(0);
+}
+
+void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key) {
+  using namespace std::chrono_literals;
+  const auto file = orNothing(openFile(Counters::pathIn(storeFolder), O_RDONLY));
+  for (auto waited = 0ms; file && waited < 2s; waited += 1ms) {
+    struct flock range = rangeOf(key, F_WRLCK);
+    if (::fcntl(file->get(), F_OFD_GETLK, &range) != 0 || range.l_type == F_UNLCK)
+      return;
+    std::this_thread::sleep_for(1ms);
+  }
+}
+
+} // namespace cairn
