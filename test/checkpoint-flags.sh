@@ -33,7 +33,7 @@ done <<'END'
 -c -O2 -Rpass=inline -Wall --serialize-diagnostics a.dia
 END
 
-for flag in -fopenmp -fembed-bitcode -gembed-source -Wunused-macros -fdiagnostics-format=sarif; do
+for flag in -fopenmp -Xclang=-fembed-bitcode=all -gembed-source -Wunused-macros -fdiagnostics-format=sarif; do
   edit
   restarts unsupported clang++-22 -g $flag -c a.cc
 done

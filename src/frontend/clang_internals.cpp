@@ -1,6 +1,7 @@
 // Compiled with -fno-access-control.
 #include "frontend/clang_internals.h"
 
+#include <clang/AST/ASTContext.h>
 #include <clang/CodeGen/ModuleBuilder.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -126,6 +127,21 @@ std::vector<uint64_t> nameCounters(const llvm::Module& module) {
     if (const llvm::ValueSymbolTable* names = function.getValueSymbolTable())
       counters.push_back(names->LastUnique);
   return counters;
+}
+
+void enlargeTypeTables(clang::ASTContext& context) {
+  constexpr unsigned functionTypes = 65536;
+  context.FunctionProtoTypes.reserve(functionTypes);
+  context.SubstTemplateTypeParmTypes.reserve(functionTypes / 2);
+  context.TemplateTypeParmTypes.reserve(functionTypes / 2);
+  context.LValueReferenceTypes.reserve(functionTypes / 4);
+  context.PointerTypes.reserve(functionTypes / 4);
+  context.RValueReferenceTypes.reserve(functionTypes / 8);
+  context.TemplateSpecializationTypes.reserve(functionTypes / 8);
+  context.DependentNameTypes.reserve(functionTypes / 8);
+  context.TypedefTypes.reserve(functionTypes / 8);
+  context.QualifiedTemplateNames.reserve(functionTypes / 16);
+  context.PackExpansionTypes.reserve(functionTypes / 32);
 }
 
 void setModificationTime(clang::FileEntryRef file, FileTime time) {

@@ -8,6 +8,7 @@
 #include <clang/Basic/SourceLocation.h>
 
 namespace clang {
+class ASTContext;
 class CodeGenerator;
 class Preprocessor;
 class SourceManager;
@@ -45,6 +46,11 @@ size_t unusedMacroCount(clang::Preprocessor& preprocessor);
 
 /// The counters behind the numbers in names such as `.str.3`, which bitcode does not carry.
 std::vector<uint64_t> nameCounters(const llvm::Module& module);
+
+/// Clang's hash tables of types start small, keep no hashes, and grow only at two entries a bucket.
+/// This sizes the busiest for a C++ file that uses the standard library. Nothing walks them, so
+/// their order cannot show.
+void enlargeTypeTables(clang::ASTContext& context);
 
 void setModificationTime(clang::FileEntryRef file, FileTime time);
 

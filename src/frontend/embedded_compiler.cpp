@@ -2,6 +2,7 @@
 
 #include "frontend/backend_gate.h"
 #include "frontend/checkpointer.h"
+#include "frontend/clang_internals.h"
 #include "frontend/compiler_proper.h"
 #include "frontend/driver.h"
 #include "frontend/replay_file_system.h"
@@ -71,6 +72,8 @@ private:
   }
 
   void opened(clang::CompilerInstance& compiler, clang::CodeGenAction& action) override {
+    if (compiler.getLangOpts().CPlusPlus)
+      enlargeTypeTables(compiler.getASTContext());
     checkpointer_.attach(compiler, action);
   }
 

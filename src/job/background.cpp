@@ -1,7 +1,6 @@
 #include "job/background.h"
 
 #include "job/counters.h"
-#include "support/file.h"
 
 #include <llvm/Support/Endian.h>
 
@@ -20,13 +19,20 @@ struct flock rangeOf(std::optional<ActionKey> key, short type) {
 
 } // namespace
 
+std::optional<Fd> claimWork(const std::string& storeFolder, const ActionKey& key) {
+  auto file = orNothing(openFile(Counters::pathIn(storeFolder), O_RDWR | O_CREAT));
+  const struct flock range = rangeOf(key, F_WRLCK);
+  if (!file || ::fcntl(file->get(), F_OFD_SETLK, &range) != 0)
+    return std::nullopt;
+  return file;
+}
+
 bool runInBackground(const std::string& storeFolder, const ActionKey& key,
                      function_ref<void()> work) {
-  const auto file = orNothing(openFile(Counters::pathIn(storeFolder), O_RDONLY));
-  const auto nothing = orNothing(openFile("/dev/null", O_RDWR));
   // The lock belongs to the open file, so it passes to the child with no gap.
-  const struct flock range = rangeOf(key, F_RDLCK);
-  if (!file || !nothing || ::fcntl(file->get(), F_OFD_SETLK, &range) != 0)
+  const std::optional<Fd> claim = claimWork(storeFolder, key);
+  const auto nothing = orNothing(openFile("/dev/null", O_RDWR));
+  if (!claim || !nothing)
     return false;
   const pid_t child = ::fork();
   if (child != 0)

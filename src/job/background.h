@@ -5,6 +5,7 @@
 #pragma once
 
 #include "store/object.h"
+#include "support/file.h"
 
 namespace cairn {
 
@@ -12,6 +13,9 @@ namespace cairn {
 /// not use the store afterwards. False if there can be no such child.
 bool runInBackground(const std::string& storeFolder, const ActionKey& key,
                      function_ref<void()> work);
+
+/// Holds the lock for `key` until it is closed. Nothing if somebody else is doing that work.
+std::optional<Fd> claimWork(const std::string& storeFolder, const ActionKey& key);
 
 /// Waits, for up to two seconds, until the work for `key` has ended; with no key, all such work.
 void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key = std::nullopt);

@@ -112,7 +112,8 @@ private:
     };
     Task task{command_, *plan_, givenArguments_, space_.digests, edits};
     const auto whileWaiting = [&](ArrayRef<ProgramFile> compiler) {
-      prepareToRecord(space_, compiler, lookup_.newestFacts);
+      identify(compiler);
+      prepareToRecord(space_, lookup_.newestFacts);
     };
     task.whileWaiting = whileWaiting;
     if (!settings_.recache)
@@ -123,6 +124,20 @@ private:
         return std::move(*execution);
     }
     return bypassError(BypassReason::UnknownCompiler, command_.program);
+  }
+
+  /// Clang's libraries are hundreds of megabytes. In a new store, one job hashes them for all.
+  void identify(ArrayRef<ProgramFile> compiler) {
+    const ActionKey key{Digest::of("identify the compiler")};
+    const std::optional<Fd> claim = claimWork(settings_.folder, key);
+    if (!claim)
+      return awaitBackground(settings_.folder, key);
+    Batch learnt;
+    FileDigests digests(space_.store, learnt);
+    for (const ProgramFile& file : compiler)
+      llvm::consumeError(digests.of(file.path, file.status).takeError());
+    if (!learnt.empty())
+      llvm::consumeError(space_.store.commit(learnt));
   }
 
   Expected<int> compile() {

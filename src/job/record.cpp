@@ -97,14 +97,10 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
 
 } // namespace
 
-void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
-                     const std::optional<FactList>& earlier) {
-  for (const ProgramFile& file : compiler)
-    llvm::consumeError(space.digests.of(file.path, file.status).takeError());
+void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier) {
+
   for (const Fact& fact : earlier ? earlier->expand() : std::vector<Fact>())
-    if (const auto status = fact.kind == FactKind::Content ? statPath(fact.subject) : std::nullopt;
-        status && orNothing(space.digests.of(fact.subject, *status)) &&
-        space.store.contains({fact.value}))
+    if (fact.kind == FactKind::Content && space.store.contains({fact.value}))
       space.storedSources.insert({fact.value});
 }
 

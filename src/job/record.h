@@ -10,10 +10,8 @@ struct JobKeys {
   ActionKey content;
 };
 
-/// Does ahead what `recordExecution` would look up: the content ids of the compiler, and of the
-/// files that the command read last time.
-void prepareToRecord(Workspace& space, ArrayRef<ProgramFile> compiler,
-                     const std::optional<FactList>& earlier);
+/// Finds out ahead which of the files that the command read last time the store holds.
+void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier);
 
 /// The part of `recordExecution` that cannot wait: it reads the sources that the store lacks.
 Error recordSources(Workspace& space, const IncludeTree& tree);
