@@ -53,3 +53,11 @@ cached clang-22 '-Imy inc' -MD -c a.S -o out/a.o
 cached clang-22 '-Imy inc' -M a.c
 cached clang-22 '-Imy inc' -MM -MF out/only.d a.c
 cached clang-22 -MM -MG a.c
+
+# Clang reads these past its own file system.
+put seeded.c 'struct S { char a; short b; int c; long d; } __attribute__((randomize_layout));' \
+  'struct S s = {.a = 1, .b = 2, .c = 3, .d = 4};'
+for seed in one two; do
+  put seed.txt $seed
+  cached clang-22 -frandomize-layout-seed-file=seed.txt -c seeded.c
+done

@@ -1,5 +1,5 @@
-// The functions are those of `nm -D -u libLLVM.so libclang-cpp.so` that tell of the outside world.
-// Fortified headers define some of them inline.
+// The functions are those that libLLVM, libclang-cpp and libstdc++ import to learn of the outside
+// world. Fortified headers define some of them inline.
 #undef _FORTIFY_SOURCE
 
 #include "frontend/libc_watch.h"
@@ -56,6 +56,14 @@ int open(const char* path, int flags, ...) {
   const mode_t mode = (flags & (O_CREAT | O_TMPFILE)) != 0 ? va_arg(rest, mode_t) : 0;
   va_end(rest);
   return ::openat(AT_FDCWD, path, flags, mode);
+}
+
+/// Behind std::ifstream, which reads -frandomize-layout-seed-file.
+FILE* fopen64(const char* path, const char* mode) {
+  if (current == nullptr)
+    return original<fopen64>("fopen64")(path, mode);
+  const int fd = open(path, *mode == 'r' ? O_RDONLY : *mode == 'w' ? O_WRONLY | O_TRUNC : O_WRONLY);
+  return fd < 0 ? nullptr : ::fdopen(fd, mode);
 }
 
 int remove(const char* path) noexcept {

@@ -87,8 +87,8 @@ Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobR
       if (auto outcome = orNothing(converse(*server, job, /*isServer=*/true, &task)))
         return std::move(*outcome);
   job.compile.usesCheckpoints = false;
-  CAIRN_ASSIGN(const Channel runner, startRunner(paths));
-  return converse(runner, job, /*isServer=*/false, &task);
+  CAIRN_ASSIGN(const auto runner, PrivateRunner::start(paths));
+  return converse(runner->channel(), job, /*isServer=*/false, &task);
 }
 
 Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
@@ -117,9 +117,9 @@ Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
 }
 
 Expected<Execution> replayInWorker(const WorkerPaths& paths, ReplayRequest request) {
-  CAIRN_ASSIGN(const Channel runner, startRunner(paths));
+  CAIRN_ASSIGN(const auto runner, PrivateRunner::start(paths));
   CAIRN_ASSIGN(CompileOutcome outcome,
-               converse(runner, std::move(request), /*isServer=*/false, nullptr));
+               converse(runner->channel(), std::move(request), /*isServer=*/false, nullptr));
   if (auto* execution = std::get_if<Execution>(&outcome))
     return std::move(*execution);
   return makeError("the embedded compiler could not run the job");

@@ -12,8 +12,8 @@
 namespace cairn {
 namespace {
 
-Error startWorker(const WorkerPaths& paths, std::vector<std::string> arguments,
-                  std::vector<std::string> variables, int socket) {
+Expected<pid_t> startWorker(const WorkerPaths& paths, std::vector<std::string> arguments,
+                            std::vector<std::string> variables, int socket) {
   CAIRN_ASSIGN(const Fd nothing, openFile("/dev/null", O_RDWR));
   arguments.insert(arguments.begin(), {paths.worker, paths.clang});
   return spawn({.program = paths.worker,
@@ -23,8 +23,7 @@ Error startWorker(const WorkerPaths& paths, std::vector<std::string> arguments,
                 .redirects = {{nothing.get(), STDIN_FILENO},
                               {nothing.get(), STDOUT_FILENO},
                               {nothing.get(), STDERR_FILENO},
-                              {socket, workerSocketFd}}})
-      .takeError();
+                              {socket, workerSocketFd}}});
 }
 
 /// proc_pid_stat(5): "pid (name) state ...".
@@ -34,10 +33,16 @@ std::string statusLineOf(pid_t process) {
 
 } // namespace
 
-Expected<Channel> startRunner(const WorkerPaths& paths) {
+Expected<std::unique_ptr<PrivateRunner>> PrivateRunner::start(const WorkerPaths& paths) {
   CAIRN_ASSIGN(auto ends, Channel::makePair());
-  CAIRN_TRY(startWorker(paths, {}, {}, ends.second.fd()));
-  return std::move(ends.first);
+  CAIRN_ASSIGN(const pid_t pid, startWorker(paths, {}, {}, ends.second.fd()));
+  return std::make_unique<PrivateRunner>(std::move(ends.first), pid);
+}
+
+PrivateRunner::~PrivateRunner() {
+  killWorker(pid_); // By name: where SIGCHLD is ignored, its pid may have passed to another.
+  channel_ = Channel();
+  llvm::consumeError(waitFor(pid_).takeError());
 }
 
 Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder) {
@@ -47,7 +52,7 @@ Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& store
   // Whoever binds the address starts the server. Jobs can queue there while it loads, and
   // binds every symbol once for all of them.
   if (const auto listener = orNothing(listenOn(address)))
-    CAIRN_TRY(startWorker(paths, {storeFolder}, {"LD_BIND_NOW=1"}, listener->get()));
+    CAIRN_TRY(startWorker(paths, {storeFolder}, {"LD_BIND_NOW=1"}, listener->get()).takeError());
   else
     std::this_thread::sleep_for(std::chrono::milliseconds(1)); // The winner is about to listen.
   return connectTo(address);

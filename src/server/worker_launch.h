@@ -10,8 +10,21 @@ struct WorkerPaths {
   std::string clang; ///< The one whose libraries the worker loads.
 };
 
-/// A worker for one job. It ends when the channel closes.
-Expected<Channel> startRunner(const WorkerPaths& paths);
+/// A worker for one job. It is gone when this is.
+class PrivateRunner {
+public:
+  static Expected<std::unique_ptr<PrivateRunner>> start(const WorkerPaths& paths);
+  PrivateRunner(Channel channel, pid_t pid) : channel_(std::move(channel)), pid_(pid) {}
+  PrivateRunner(const PrivateRunner&) = delete;
+  PrivateRunner& operator=(const PrivateRunner&) = delete;
+  ~PrivateRunner();
+
+  const Channel& channel() const { return channel_; }
+
+private:
+  Channel channel_;
+  pid_t pid_;
+};
 
 /// Connects to the store's server for this process's context, which is started if there is none.
 Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder);
