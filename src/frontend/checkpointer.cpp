@@ -198,7 +198,8 @@ void Checkpointer::planTargets(const Room& room) {
   for (const auto& [path, offset] : request_.edits)
     if (path == sources.getFileEntryRefForID(room.file)->getName())
       edit = offset;
-  if (!isMain && !edit)
+  // While somebody works on a header, a checkpoint past it would be stale by the next build.
+  if (!edit && (!isMain || (reuse_.checkpoint == CheckpointUse::Resumed && hasHeaderEdits())))
     return;
 
   // The next edit of a header may be anywhere in it, so it gets one at its very start as well.

@@ -9,9 +9,11 @@ using namespace std::chrono_literals;
 
 /// A spare takes as much memory again as its checkpoint, and people edit few files at a time.
 constexpr size_t maxSpares = 8;
+constexpr auto sourceBonus = 120min;
+constexpr auto headerBonus = 15min;
 constexpr size_t maxPerLineage = 5;
 
-constexpr size_t maxRememberedEvictions = 100'000;
+constexpr size_t maxRemembered = 100'000;
 
 } // namespace
 
@@ -19,7 +21,20 @@ Lineage lineageOf(const CompileRequest& request) {
   return {Hasher("lineage").add(encode(request.command)).add(encode(request.display)).finish()};
 }
 
-void CheckpointTable::add(Checkpoint checkpoint) {
+bool CheckpointTable::wouldDisplaceItsLike(const Checkpoint& checkpoint, uint64_t budget) const {
+  const auto first = std::ranges::min_element(all_, {}, &Checkpoint::rank);
+  return totalBytes() + checkpoint.bytes > budget && first != all_.end() &&
+         !checkpoint.place.isInSource && first->place.file == checkpoint.place.file;
+}
+
+void CheckpointTable::add(Checkpoint checkpoint, uint64_t budget) {
+  if (wouldDisplaceItsLike(checkpoint, budget)) {
+    evicted_.insert(checkpoint.lineage);
+    return;
+  }
+  // A file that is being edited stays so when a changed header makes it start anew.
+  if (const auto rank = editedRanks_.find(checkpoint.lineage); rank != editedRanks_.end())
+    checkpoint.rank = rank->second;
   all_.remove_if([&](const Checkpoint& other) {
     return other.lineage == checkpoint.lineage && other.place.file == checkpoint.place.file &&
            other.place.line == checkpoint.place.line;
@@ -47,16 +62,15 @@ std::vector<Checkpoint*> CheckpointTable::of(const Lineage& lineage) {
 }
 
 void CheckpointTable::markUsed(const Lineage& lineage, Interest interest, Clock::time_point now) {
-  const std::chrono::minutes bonus = interest == Interest::SourceEdited   ? 120min
-                                     : interest == Interest::HeaderEdited ? 15min
+  if (interest == Interest::SourceEdited)
+    editedRanks_[lineage] = now + sourceBonus;
+  for (Checkpoint* checkpoint : of(lineage)) {
+    const bool servesHeader = interest == Interest::HeaderEdited && !checkpoint->place.isInSource;
+    const std::chrono::minutes bonus = interest == Interest::SourceEdited ? sourceBonus
+                                       : servesHeader                     ? headerBonus
                                                                           : 0min;
-  // A file that is being edited stays so when a changed header makes it start anew.
-  const auto siblings = of(lineage);
-  Clock::time_point rank = now + bonus;
-  for (const Checkpoint* checkpoint : siblings)
-    rank = std::max(rank, checkpoint->rank);
-  for (Checkpoint* checkpoint : siblings)
-    checkpoint->rank = rank;
+    checkpoint->rank = std::max(checkpoint->rank, now + bonus);
+  }
 }
 
 void CheckpointTable::trim(uint64_t budget, size_t maxCheckpoints) {
@@ -71,8 +85,10 @@ void CheckpointTable::trim(uint64_t budget, size_t maxCheckpoints) {
     if (++spares > maxSpares || spareBytes > budget / 4)
       checkpoint.spare.reset();
   }
-  if (evicted_.size() > maxRememberedEvictions)
+  if (evicted_.size() + editedRanks_.size() > maxRemembered) {
     evicted_.clear();
+    editedRanks_.clear();
+  }
   for (; !all_.empty() && (totalBytes() > budget || all_.size() > maxCheckpoints); all_.pop_back())
     evicted_.insert(all_.back().lineage);
 }

@@ -2,13 +2,14 @@
 //
 // The least recently used go first, but a file that somebody is editing is the likeliest to come
 // again: it counts as used two hours later than it was, so that a whole rebuild does not push it
-// out. For the includers of an edited header it is a quarter of an hour.
+// out. For a checkpoint in an edited header it is a quarter of an hour.
 #pragma once
 
 #include "frontend/host.h"
 #include "support/channel.h"
 
 #include <list>
+#include <map>
 #include <set>
 
 namespace cairn {
@@ -41,8 +42,10 @@ class CheckpointTable {
 public:
   using Clock = std::chrono::steady_clock;
 
-  /// It takes the place of one at the same line.
-  void add(Checkpoint checkpoint);
+  /// It takes the place of one at the same line. A header's includers are built in the same order
+  /// each time, so if they do not all fit, each would push out one that is about to be needed: such
+  /// a newcomer is dropped instead.
+  void add(Checkpoint checkpoint, uint64_t budget = UINT64_MAX);
   void remove(pid_t pid);
 
   /// The deepest first.
@@ -56,8 +59,11 @@ public:
   bool wasEvicted(const Lineage& lineage) const { return evicted_.contains(lineage); }
 
 private:
+  bool wouldDisplaceItsLike(const Checkpoint& checkpoint, uint64_t budget) const;
+
   std::list<Checkpoint> all_;
   std::set<Lineage> evicted_;
+  std::map<Lineage, Clock::time_point> editedRanks_;
 };
 
 } // namespace cairn

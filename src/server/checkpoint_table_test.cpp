@@ -39,6 +39,31 @@ TEST(CheckpointTable, EditedFilesOutlastABuildButNotADay) {
   EXPECT_FALSE(table.wasEvicted(lineage(3)));
 }
 
+TEST(CheckpointTable, IncludersThatDoNotAllFitKeepTheirPlaces) {
+  CheckpointTable table;
+  CheckpointTable::Clock::time_point now;
+  for (int build = 0; build < 2; ++build) {
+    for (const pid_t pid : {1, 2, 3, 4}) {
+      if (table.of(lineage(pid)).empty())
+        table.add({.lineage = lineage(pid), .place = {.file = "hot.h"}, .pid = pid, .bytes = 100},
+                  200);
+      table.markUsed(lineage(pid), Interest::HeaderEdited, now += 1s);
+      table.trim(200);
+    }
+    EXPECT_THAT(pidsIn(table), ElementsAre(2, 1));
+  }
+}
+
+TEST(CheckpointTable, AnEditedFileKeepsItsRankWhenItStartsAnew) {
+  CheckpointTable table;
+  add(table, 1, Interest::SourceEdited, 0min);
+  table.remove(1);
+  add(table, 1, Interest::Built, 1min);
+  add(table, 2, Interest::Built, 2min);
+  table.trim(100);
+  EXPECT_THAT(pidsIn(table), ElementsAre(1));
+}
+
 TEST(CheckpointTable, SparesGoBeforeCheckpoints) {
   CheckpointTable table;
   for (const pid_t pid : {1, 2}) {

@@ -210,7 +210,8 @@ private:
       control.limitStalls(stallLimit);
 
       table_.add({job->lineage, std::move(parked->place), parked->pid, std::move(control),
-                  residentAnonymousMemoryOf(parked->pid)});
+                  residentAnonymousMemoryOf(parked->pid)},
+                 ownBudget());
       table_.markUsed(job->lineage, job->interest(), Clock::now());
       trim();
     }
@@ -247,7 +248,8 @@ private:
     trim();
   }
 
-  void trim() { table_.trim(budget_ / serverCount_, maxCheckpoints()); }
+  uint64_t ownBudget() const { return budget_ / serverCount_; }
+  void trim() { table_.trim(ownBudget(), maxCheckpoints()); }
 
   /// A store's servers split the budget. Where each job has a sandbox of its own, each starts a
   /// server that no other can reach, and those must not pile up.
