@@ -24,6 +24,7 @@ namespace {
 
 std::vector<clang::Lexer*> fileLexers(clang::Preprocessor& preprocessor) {
   std::vector<clang::Lexer*> lexers;
+  lexers.reserve(preprocessor.IncludeMacroStack.size() + 1);
   for (const auto& level : preprocessor.IncludeMacroStack)
     lexers.push_back(level.TheLexer.get());
   lexers.push_back(preprocessor.CurLexer.get());

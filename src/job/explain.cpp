@@ -48,6 +48,7 @@ std::vector<std::string> causesOfMiss(Store& store, ArrayRef<JobReport> reports)
   const auto earlier = llvm::reverse(reports.drop_back());
   const auto sameKey = [&](const JobReport& report) { return report.key == last.key; };
   std::vector<std::string> causes;
+  causes.reserve(miss.changes.size());
   for (const Change& change : miss.changes)
     causes.push_back(
         (change.subject + (change.subject.empty() ? "" : " ") + describeChange(change.kind)).str());

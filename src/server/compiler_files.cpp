@@ -47,7 +47,7 @@ Expected<std::vector<ProgramFile>> findCompilerFiles(const std::string& clang) {
   for (const std::string& path : libraries) {
     const auto status = statPath(path);
     if (!status || !loaded.contains(status->identity))
-      return makeError(clang + " loads " + path + ", and cairn's worker does not");
+      return makeError(Twine(clang) + " loads " + path + ", and cairn's worker does not");
     files.push_back({path, *status});
   }
   const auto isClangLibrary = [](StringRef path) {

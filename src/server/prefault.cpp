@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/StringExtras.h>
 
+#include <bit>
+
 #include <malloc.h>
 #include <sys/mman.h>
 
@@ -23,9 +25,14 @@ void growHeap() {
   std::free(block);
 }
 
-void advise(uint64_t start, uint64_t end, int advice) {
-  ::madvise(reinterpret_cast<void*>(start), end - start,
-            advice); // NOLINT(performance-no-int-to-ptr)
+std::optional<int> adviceFor(StringRef mapping) {
+  if (mapping.starts_with(" rw"))
+    return MADV_POPULATE_WRITE;
+  // The other libraries are large, and hardly run.
+  if (mapping.starts_with(" r-x") &&
+      (mapping.contains("/libclang-cpp") || mapping.contains("/libLLVM")))
+    return MADV_POPULATE_READ;
+  return std::nullopt;
 }
 
 } // namespace
@@ -36,12 +43,11 @@ void prefault(function_ref<bool()> isWanted) {
   // proc_pid_maps(5): "start-end rwxp ...".
   for (StringRef line : llvm::split(maps, '\n')) {
     uint64_t start = 0, end = 0;
-    if (line.consumeInteger(16, start) || !line.consume_front("-") ||
-        line.consumeInteger(16, end) || !line.starts_with(" r"))
+    if (line.consumeInteger(16, start) || !line.consume_front("-") || line.consumeInteger(16, end))
       continue;
-    for (; start < end && !isWanted(); start += stepBytes)
-      advise(start, std::min(start + stepBytes, end),
-             line.starts_with(" rw") ? MADV_POPULATE_WRITE : MADV_POPULATE_READ);
+    for (const auto advice = adviceFor(line); advice && start < end && !isWanted();
+         start += stepBytes)
+      ::madvise(std::bit_cast<void*>(start), std::min(stepBytes, end - start), *advice);
   }
 }
 
