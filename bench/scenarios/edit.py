@@ -16,7 +16,7 @@ from bench.harness import descendants, report
 from bench.harness.build import DEBUG, OPTIMIZED, Build, Driver, Objects, let_files_age
 from bench.harness.session import PLAIN, Session, reference
 from bench.harness.tools import Cairn
-from bench.projects.project import Compile
+from bench.projects.project import Compile, Project
 
 SECONDS_BETWEEN_EDITS = 1
 
@@ -79,7 +79,13 @@ class Editor:
         return samples
 
 
-def _measure(editor: Editor, expected: Objects, results: Results) -> None:
+def _share(project: Project, projects: list[Project], files: int | None) -> int | None:
+    """How many of the sampled files are this project's."""
+    total = sum(len(other.compiles) for other in projects)
+    return files and max(1, round(files * len(project.compiles) / total))
+
+
+def _measure(editor: Editor, expected: Objects, count: int | None, results: Results) -> None:
     project = editor.build.project
     files = [c for c in project.compiles if text.statement_places(text.read(c.source))]
     editor.session.random("files", project.name).shuffle(files)
@@ -88,7 +94,7 @@ def _measure(editor: Editor, expected: Objects, results: Results) -> None:
         editor.full_build(expected, start)
         originals = {c.source: c.source.read_bytes() for c in files}
         edited = filter(None, map(editor.edit_repeatedly, files))
-        for first, *later in itertools.islice(edited, editor.session.options.files):
+        for first, *later in itertools.islice(edited, count):
             results[f"first edit after {start.value}"][project.name].append([first])
             if later:
                 results[f"later edits after {start.value}"][project.name].append(later)
@@ -113,9 +119,11 @@ def run(session: Session) -> None:
         for project in projects:
             build = Build(project, flags)
             expected = reference(build)
+            count = _share(project, projects, session.options.files)
             for driver in Driver:
                 with session.cairn() as cairn:
-                    _measure(Editor(session, build, driver, cairn), expected, results[driver])
+                    editor = Editor(session, build, driver, cairn)
+                    _measure(editor, expected, count, results[driver])
         for driver, cases in results.items():
             rows = []
             for case, by_project in cases.items():
