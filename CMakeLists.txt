@@ -12,9 +12,12 @@ include(cmake/targets.cmake)
 
 # Each folder depends only on folders above it.
 add_subdirectory(src/support)
+add_subdirectory(src/objcodec)
 add_subdirectory(src/store)
 add_subdirectory(src/job)
 add_subdirectory(src/trace)
+add_subdirectory(src/link)
+add_subdirectory(src/fragments)
 add_subdirectory(src/frontend)
 add_subdirectory(src/server)
 add_subdirectory(src/cli)

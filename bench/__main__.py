@@ -10,7 +10,18 @@ from bench.harness import descendants, report
 from bench.harness.process import BenchError
 from bench.harness.session import Options, Session
 from bench.projects import catalog
-from bench.scenarios import big_store, cold, differential, edit, extremes, header, hit, memory
+from bench.scenarios import (
+    big_store,
+    cold,
+    differential,
+    edit,
+    extremes,
+    header,
+    hit,
+    memory,
+    rebuild,
+    size,
+)
 
 SCENARIOS = {
     "hit": hit.run,
@@ -20,6 +31,8 @@ SCENARIOS = {
     "edit": edit.run,
     "header": header.run,
     "memory": memory.run,
+    "size": size.run,
+    "rebuild": rebuild.run,
     "differential": differential.run,
 }
 

@@ -19,7 +19,7 @@ namespace {
 struct Definition {
   const char* variable;
   std::variant<std::string Settings::*, bool Settings::*, uint64_t Settings::*,
-               std::optional<uint64_t> Settings::*>
+               std::optional<uint64_t> Settings::*, Mode Settings::*>
       field;
 
   std::string key() const { return StringRef(variable).split('_').second.lower(); }
@@ -29,6 +29,8 @@ constexpr auto definitions = std::to_array<Definition>({
     {"CAIRN_DIR", &Settings::folder},
     {"CAIRN_MAX_SIZE", &Settings::maxSize},
     {"CAIRN_MEMORY", &Settings::memory},
+    {"CAIRN_MODE", &Settings::mode},
+    {"CAIRN_TICKETS", &Settings::tickets},
     {"CAIRN_SERVER", &Settings::server},
     {"CAIRN_VERIFY", &Settings::verify},
     {"CAIRN_REMARKS", &Settings::remarks},
@@ -57,6 +59,20 @@ Error parseInto(bool& flag, StringRef text) {
     return makeError("'" + text + "' is neither 0 nor 1");
   flag = *value;
   return Error::success();
+}
+
+std::string format(const Settings&, Mode mode) {
+  return mode == Mode::Exact ? "exact" : "functions";
+}
+
+Error parseInto(Mode& mode, StringRef text) {
+  for (const Mode known : {Mode::Exact, Mode::Functions}) {
+    if (text.trim().equals_insensitive(format({}, known))) {
+      mode = known;
+      return Error::success();
+    }
+  }
+  return makeError("'" + text + "' is neither exact nor functions");
 }
 
 template <class Size> Error parseInto(Size& size, StringRef text) {

@@ -1,6 +1,7 @@
 // Settings, from the environment and $XDG_CONFIG_HOME/cairn/config.toml. The environment wins.
 #pragma once
 
+#include "job/mode.h"
 #include "support/error.h"
 
 #include <string>
@@ -12,6 +13,8 @@ struct Settings {
   std::string folder; ///< Absolute.
   uint64_t maxSize = 5'000'000'000;
   std::optional<uint64_t> memory; ///< Unset: a tenth of the usable RAM.
+  Mode mode = Mode::Exact;
+  bool tickets = false;
   bool server = true;
   bool verify = false;
   bool remarks = false;

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstdint>
+
+namespace cairn {
+
+/// What CAIRN_MODE chooses. The numbers are stored.
+enum class Mode : uint8_t {
+  Exact,     ///< Outputs are the plain command's, byte for byte.
+  Functions, ///< Objects are assembled from fragments, and are equivalent to clang's.
+};
+constexpr Mode lastOf(Mode) { return Mode::Functions; }
+
+} // namespace cairn
