@@ -3,7 +3,7 @@
 #include "cli/inspect.h"
 #include "cli/maintain.h"
 #include "cli/stats.h"
-#include "job/background.h"
+#include "job/claim.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/STLExtras.h>

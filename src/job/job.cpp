@@ -1,13 +1,14 @@
 #include "job/job.h"
 
 #include "job/background.h"
+#include "job/claim.h"
 #include "job/counters.h"
 #include "job/history.h"
 #include "job/keys.h"
 #include "job/outputs.h"
 #include "job/record.h"
 #include "job/verify.h"
-#include "store/fault_guard.h"
+#include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/FileSystem.h>
@@ -265,7 +266,7 @@ void publish(const JobReport& report, ArrayRef<std::string> arguments, const Set
 std::optional<int> runJob(const std::string& program, ArrayRef<std::string> arguments,
                           const Settings& settings, const Executors& executors) {
   JobReport report{.time = currentFileTime()};
-  store::surviveFileSizeLimit();
+  surviveFileSizeLimit();
   Expected<int> status = tryJob(program, arguments, settings, executors, report);
   const std::optional<int> exitCode = status ? std::optional(*status) : std::nullopt;
   if (!status)

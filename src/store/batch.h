@@ -1,6 +1,6 @@
 #pragma once
 
-#include "store/object.h"
+#include "store/anchor.h"
 
 namespace cairn {
 
@@ -23,13 +23,16 @@ struct Batch {
   std::vector<NewObject> objects;
   std::vector<NewEntry> entries; ///< Each replaces what its key led to.
   std::vector<NewHint> hints;
+  std::vector<Anchor> anchors;
 
   ObjectId add(ObjectKind kind, Object object) {
     const ObjectId id = objectId(object.bytes, object.refs);
     objects.push_back({id, kind, std::move(object)});
     return id;
   }
-  bool empty() const { return objects.empty() && entries.empty() && hints.empty(); }
+  bool empty() const {
+    return objects.empty() && entries.empty() && hints.empty() && anchors.empty();
+  }
 };
 
 } // namespace cairn

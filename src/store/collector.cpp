@@ -2,7 +2,9 @@
 
 #include "store/damage.h"
 #include "store/renewal.h"
+#include "support/serial.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/STLExtras.h>
 
 namespace cairn::store {
@@ -102,17 +104,52 @@ private:
     return 0;
   }
 
-  Error chooseEntries(Catalog& catalog, const Recency& recency) {
-    std::vector<std::pair<FileTime, Catalog::Item*>> queue;
-    for (Catalog::Item& item : catalog.items())
-      if (item.name.space == Space::Entry)
-        queue.emplace_back(std::max(item.location.time, recency.lastUse(item.name.digest)), &item);
-    llvm::sort(queue, std::greater());
+  /// Nothing if it is damaged, or if its file has gone or changed.
+  Expected<std::optional<Anchor>> loadAnchor(const Catalog::Item& item) {
+    Object object;
+    CAIRN_ASSIGN(const bool damaged, foundDamage([&]() -> Error {
+                   CAIRN_ASSIGN(const auto pack,
+                                parts_.packs.openRecord(reader_, item.name, item.location,
+                                                        RecordReader::Extent::Whole));
+                   return reader_.load().moveInto(object);
+                 }()));
+    const auto anchor = damaged ? std::nullopt : orNothing(decode<Anchor>(object.bytes));
+    return anchor && anchor->holds() ? anchor : std::nullopt;
+  }
 
+  /// The anchored entries, then the others; each from the most recently used down.
+  Expected<Catalog::Items> rankEntries(Catalog& catalog, const Recency& recency) {
+    Catalog::Items entries;
+    llvm::DenseSet<const Catalog::Item*> anchored;
+    for (Catalog::Item& item : catalog.items()) {
+      if (item.location.kind == ObjectKind::Anchor) {
+        CAIRN_ASSIGN(const std::optional<Anchor> anchor, loadAnchor(item));
+        if (!anchor)
+          continue;
+        anchored.insert(&item);
+        for (const ActionKey& key : anchor->entries)
+          anchored.insert(catalog.find(Name::of(key)));
+      }
+      if (item.name.space == Space::Entry)
+        entries.push_back(&item);
+    }
+    std::vector<std::tuple<bool, FileTime, Catalog::Item*>> ranks;
+    ranks.reserve(entries.size());
+    for (Catalog::Item* entry : entries)
+      ranks.emplace_back(anchored.contains(entry),
+                         std::max(entry->location.time, recency.lastUse(entry->name.digest)),
+                         entry);
+    llvm::sort(ranks, std::greater());
+    llvm::transform(ranks, entries.begin(), [](const auto& rank) { return std::get<2>(rank); });
+    return entries;
+  }
+
+  Error chooseEntries(Catalog& catalog, const Recency& recency) {
+    CAIRN_ASSIGN(const Catalog::Items queue, rankEntries(catalog, recency));
     const uint64_t budget = minus(limit_ / 100 * 85, besidePacks_);
     uint64_t spent = 0;
     evictedEntries_ = queue.size();
-    for (const auto& [time, entry] : queue) {
+    for (Catalog::Item* entry : queue) {
       CAIRN_ASSIGN(const std::optional<Catalog::Items> added, catalog.keep(*entry));
       if (!added)
         continue;
@@ -192,6 +229,7 @@ private:
   uint64_t besidePacks_ = 0; ///< What the other files will take.
   uint64_t evictedEntries_ = 0;
   bool leftWork_ = false;
+  RecordReader reader_;
 };
 
 } // namespace

@@ -3,6 +3,8 @@
 // compacted until the files take 90%. The gap between the two spares the packs that are nearly all
 // alive, and bounds the copying at about six bytes for each byte freed.
 //
+// Anchored entries come before all others, but they too must fit.
+//
 // Copies exist beside their originals for a while, so one round copies at most an eighth of the
 // store, and a collection takes as many rounds as it needs.
 #pragma once

@@ -35,6 +35,33 @@ TEST_F(CollectorTest, EvictsInTheOrderOfLastUse) {
   }
 }
 
+TEST_F(CollectorTest, SparesWhatIsAnchoredWhileItsFileIsUnchanged) {
+  const auto store = open(limit);
+  fill(*store, 4, size);
+  Batch batch;
+  for (const uint64_t number : {0, 1, 2}) {
+    const std::string path = scratch.put(Twine(number), "file");
+    batch.anchors.push_back({path, *statPath(path), {actionKey(number), actionKey(999)}});
+  }
+  batch.anchors[0].objects = {SampleResult(3, size).output};
+  must(store->commit(batch));
+  fs::permissions(scratch.path("0"), fs::perms::owner_all);
+  scratch.put("1", "changed");
+  fs::remove(scratch.path("2"));
+  const auto crowd = [&](uint64_t first) {
+    for (uint64_t number = first; number < first + 60; ++number)
+      must(store->commit(SampleResult(number, size).batch));
+    must(store->trim());
+  };
+  crowd(100);
+  EXPECT_EQ(countWhole(*store, 4, size), 1U);
+  EXPECT_TRUE(SampleResult(0, size).isWholeIn(*store));
+  EXPECT_TRUE(store->contains(SampleResult(3, size).output));
+  fs::remove(scratch.path("0"));
+  crowd(200);
+  EXPECT_EQ(countWhole(*store, 4, size), 0U);
+}
+
 TEST_F(CollectorTest, HonoursItsLimitAfterEveryTrim) {
   for (const size_t resultSize : {10, 3000, 150'000}) {
     const auto store = open(limit);

@@ -1,6 +1,7 @@
 #include "store/commit.h"
 
 #include "store/table_audit.h"
+#include "support/serial.h"
 
 #include <set>
 
@@ -40,6 +41,9 @@ public:
     for (const Batch::NewEntry& entry : batch_.entries)
       entries_.push_back(
           encoder_.encode(Name::of(entry.key), ObjectKind::Metadata, nextTime(), entry.value));
+    for (const Anchor& anchor : batch_.anchors)
+      entries_.push_back(encoder_.encode(Name::of(anchor.key()), ObjectKind::Anchor, nextTime(),
+                                         {anchor.objects, encode(anchor)}));
     for (const Batch::NewHint& hint : batch_.hints)
       rows_.push_back(hint.bytes.size() > maxHintSize
                           ? forgottenRow(Name::of(hint.key))

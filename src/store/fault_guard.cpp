@@ -39,16 +39,6 @@ bool installFaultHandlers() {
   return true;
 }
 
-bool installFileSizeHandler() {
-  // SIG_IGN would be inherited through exec; a handler is not.
-  struct sigaction action{}, previous{};
-  action.sa_handler = [](int) {};
-  ::sigaction(SIGXFSZ, &action, &previous);
-  if (previous.sa_handler != SIG_DFL)
-    ::sigaction(SIGXFSZ, &previous, nullptr);
-  return true;
-}
-
 } // namespace
 
 bool runGuarded(function_ref<void()> body) {
@@ -70,10 +60,6 @@ bool runGuarded(function_ref<void()> body) {
 void abandonGuardedBody() {
   if (landing != nullptr)
     siglongjmp(*landing, 1);
-}
-
-void surviveFileSizeLimit() {
-  [[maybe_unused]] static const bool installed = installFileSizeHandler();
 }
 
 } // namespace cairn::store

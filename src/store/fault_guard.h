@@ -14,8 +14,4 @@ namespace cairn::store {
 /// Ends this thread's guarded body as a fault would. Returns if there is none.
 void abandonGuardedBody();
 
-/// Makes a write beyond RLIMIT_FSIZE fail instead of ending the process. Programs that the process
-/// starts are not affected.
-void surviveFileSizeLimit();
-
 } // namespace cairn::store

@@ -1,7 +1,7 @@
 #include "store/files.h"
 
 #include "store/damage.h"
-#include "store/fault_guard.h"
+#include "support/process.h"
 
 #include <sys/statvfs.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "store/folder.h"
 
-#include "store/fault_guard.h"
 #include "support/digest.h"
+#include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/SmallString.h>

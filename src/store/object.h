@@ -25,8 +25,8 @@ struct Object {
 };
 
 /// What an object's size is counted under. It is no part of the id.
-enum class ObjectKind : uint8_t { Output, Source, Metadata };
-constexpr ObjectKind lastOf(ObjectKind) { return ObjectKind::Metadata; }
+enum class ObjectKind : uint8_t { Output, Source, Metadata, Anchor };
+constexpr ObjectKind lastOf(ObjectKind) { return ObjectKind::Anchor; }
 
 /// A hasher that gives an object's id once the object's bytes are appended to it.
 inline Hasher objectHasher(ArrayRef<ObjectId> refs = {}) {

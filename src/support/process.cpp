@@ -4,6 +4,7 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
 
+#include <csignal>
 #include <cstdlib>
 
 #include <spawn.h>
@@ -116,6 +117,18 @@ void closeAllBut(std::vector<int> kept) {
     next = std::max(next, fd + 1);
   }
   ::closefrom(next);
+}
+
+void surviveFileSizeLimit() {
+  [[maybe_unused]] static const bool installed = [] {
+    // SIG_IGN would be inherited through exec; a handler is not.
+    struct sigaction action{}, previous{};
+    action.sa_handler = [](int) {};
+    ::sigaction(SIGXFSZ, &action, &previous);
+    if (previous.sa_handler != SIG_DFL)
+      ::sigaction(SIGXFSZ, &previous, nullptr);
+    return true;
+  }();
 }
 
 std::vector<char*> toArgv(const std::vector<std::string>& words) {

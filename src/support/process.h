@@ -58,6 +58,10 @@ Error replaceProcess(const std::string& program, const std::vector<std::string>&
 /// Closes every descriptor but stdin, stdout, stderr and `kept`.
 void closeAllBut(std::vector<int> kept);
 
+/// Makes a write beyond RLIMIT_FSIZE fail instead of ending the process. Programs that the process
+/// starts are not affected.
+void surviveFileSizeLimit();
+
 /// The null-terminated array that exec wants. It points into `words`.
 std::vector<char*> toArgv(const std::vector<std::string>& words);
 
