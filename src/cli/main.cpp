@@ -1,8 +1,9 @@
 // The launcher: `cairn COMPILER ARGS...`, a link named like a compiler, or a subcommand.
 #include "cli/installation.h"
 #include "cli/subcommands.h"
+#include "job/compile_job.h"
 #include "job/compiler.h"
-#include "job/job.h"
+#include "job/counted_job.h"
 #include "job/outputs.h"
 #include "server/embedded_executor.h"
 #include "support/process.h"
@@ -52,8 +53,11 @@ int launch(std::vector<std::string> arguments) {
   if (!settings.disable && hasStandardStreams()) {
     EmbeddedExecutor embedded(settings, findWorkerPaths);
     OutsideExecutor outside;
-    if (const std::optional<int> status =
-            runJob(compiler->path, arguments, settings, {embedded, outside}))
+    const auto job = [&](const JobContext& context) -> Expected<int> {
+      CAIRN_ASSIGN(Command command, captureCommand(compiler->path, arguments));
+      return runCompile(context, std::move(command), {embedded, outside});
+    };
+    if (const std::optional<int> status = runCounted(settings, arguments, job))
       return *status;
   }
   printError("cairn: " + llvm::toString(replaceProcess(compiler->path, arguments)) + "\n");

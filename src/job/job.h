@@ -1,21 +1,71 @@
-// One compile, from its command line to its outputs:
+// The path that every job takes, be it a compile, a link or a generator:
 //
-//   quick key -> content key -> embedded compiler -> outside compiler -> the real command
+//   quick key -> plan -> an equivalent job -> execute -> print -> verify -> store
+//
+// Each kind of job supplies the steps that are its own.
 #pragma once
 
-#include "job/executor.h"
+#include "job/record.h"
+#include "job/report.h"
 #include "job/settings.h"
+#include "job/verify.h"
 
 namespace cairn {
 
-struct Executors {
-  Executor& embedded;
-  Executor& outside; ///< Takes every task. It runs the compiler itself, so it is also the oracle.
+struct JobContext {
+  Store& store;
+  const Settings& settings;
+  /// The arguments as the user gave them, response files unexpanded.
+  ArrayRef<std::string> givenArguments;
+  JobReport& report;
 };
 
-/// Runs and counts a job. Gives its exit status, or nothing if the caller must now run the real
-/// command.
-std::optional<int> runJob(const std::string& program, ArrayRef<std::string> arguments,
-                          const Settings& settings, const Executors& executors);
+class Job {
+public:
+  Job(const JobContext& context, Command command)
+      : context_(context), space_(context.store), command_(std::move(command)) {}
+  virtual ~Job() = default;
+
+  /// Gives the exit status. After an error nothing has been printed.
+  Expected<int> run();
+
+protected:
+  /// Reads the command's flags. A hit by the quick key does not need it.
+  virtual Expected<CompilePlan> makePlan() = 0;
+  /// A stored job with another command and the same result. It may set `keys_.content`.
+  virtual Expected<std::optional<Adoption>> findEquivalent() { return std::nullopt; }
+  virtual Expected<Execution> execute() = 0;
+  /// Runs the command in the way that is closest to running it without cairn.
+  virtual Expected<Execution> executePlainly() { return execute(); }
+  /// Puts the files of a hit in place.
+  virtual Error deliver(const StoredResult& result);
+  /// Stores a successful execution.
+  virtual Error keep(Execution execution);
+
+  /// Adds an execution to `space_.pending`.
+  Expected<JobEntry> record(Execution execution);
+  Error commit();
+
+  const CompilePlan& plan() const { return *plan_; }
+  const Settings& settings() const { return context_.settings; }
+
+  JobContext context_;
+  Workspace space_;
+  Command command_;
+  JobKeys keys_;
+  QuickLookup lookup_;
+
+private:
+  Error prepare();
+  int finishQuickHit(const Match& match);
+  int finishContentHit(Adoption adoption);
+  int finishHit(HitReport hit, const StoredResult& result, uint64_t microseconds);
+  Expected<int> finishMiss(Execution execution);
+  bool verify(const Delivery& ours);
+  void noteStored(const JobEntry& entry);
+  uint64_t elapsedMicroseconds() const { return microsecondsSince(context_.report.time); }
+
+  std::optional<CompilePlan> plan_;
+};
 
 } // namespace cairn

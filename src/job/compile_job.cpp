@@ -1,0 +1,113 @@
+#include "job/compile_job.h"
+
+#include "job/background.h"
+#include "job/claim.h"
+#include "job/keys.h"
+
+#include <llvm/ADT/STLExtras.h>
+
+namespace cairn {
+namespace {
+
+/// Clang names an OpenMP target region after its source's inode, which is not a fact.
+bool showsInode(const CompilePlan& plan, const Execution& execution) {
+  return plan.usesOpenMp && plan.family == CompilerFamily::Clang &&
+         llvm::any_of(execution.outputs, [](const OutputFile& output) {
+           return StringRef(output.bytes).contains("__omp_offloading_");
+         });
+}
+
+class CompileJob : public Job {
+public:
+  CompileJob(const JobContext& context, Command command, const Executors& executors)
+      : Job(context, std::move(command)), executors_(executors) {}
+
+protected:
+  Expected<CompilePlan> makePlan() override { return planCompile(command_); }
+
+  Expected<std::optional<Adoption>> findEquivalent() override {
+    const std::string& path = plan().source;
+    const auto status = statPath(path);
+    if (status && !status->isRegular() && !status->isFolder())
+      return bypassError(BypassReason::StandardStream, path);
+    const auto source = status ? orNothing(space_.digests.of(path, *status)) : std::nullopt;
+    if (!source)
+      return bypassError(BypassReason::BadCommand, "cannot read " + path);
+    keys_.content = contentKey(command_, plan(), source->content);
+    return settings().recache ? std::nullopt : findByContentKey(space_, keys_.content, plan());
+  }
+
+  Expected<Execution> execute() override {
+    const std::vector<Edit> edits = findEdits(space_.store, lookup_);
+    const auto findBackend = [&](const BackendInput& input, ArrayRef<ProgramFile> compiler) {
+      return findBackendResult(space_, input, compiler);
+    };
+    const auto whileWaiting = [&](ArrayRef<ProgramFile> compiler) {
+      identify(compiler);
+      prepareToRecord(space_, lookup_.newestFacts);
+    };
+    Task task{command_, plan(), context_.givenArguments, space_.digests, edits};
+    task.whileWaiting = whileWaiting;
+    if (!settings().recache)
+      task.findBackendResult = findBackend;
+    CAIRN_ASSIGN(Execution execution, offer(task, {&executors_.embedded, &executors_.outside}));
+    if (showsInode(plan(), execution))
+      return bypassError(BypassReason::UntrackedInput, "an OpenMP target region");
+    return execution;
+  }
+
+  Expected<Execution> executePlainly() override {
+    return offer({command_, plan(), context_.givenArguments, space_.digests},
+                 {&executors_.outside});
+  }
+
+  Error keep(Execution execution) override {
+    return keepInBackground(execution) ? Error::success() : Job::keep(std::move(execution));
+  }
+
+private:
+  /// Runs the task with the first executor that takes it.
+  static Expected<Execution> offer(const Task& task, ArrayRef<Executor*> executors) {
+    for (Executor* executor : executors) {
+      CAIRN_ASSIGN(std::optional<Execution> execution, executor->run(task));
+      if (execution)
+        return std::move(*execution);
+    }
+    return bypassError(BypassReason::UnknownCompiler, task.command.program);
+  }
+
+  /// Clang's libraries are hundreds of megabytes. In a new store, one job hashes them for all.
+  void identify(ArrayRef<ProgramFile> compiler) {
+    const ActionKey key{Digest::of("identify the compiler")};
+    const std::optional<Fd> claim = claimWork(settings().folder, key);
+    if (!claim)
+      return awaitBackground(settings().folder, key);
+    Batch learnt;
+    FileDigests digests(space_.store, learnt);
+    for (const ProgramFile& file : compiler)
+      llvm::consumeError(digests.of(file.path, file.status).takeError());
+    if (!learnt.empty())
+      llvm::consumeError(space_.store.commit(learnt));
+  }
+
+  bool keepInBackground(Execution& execution) {
+    if (execution.reuse.checkpoint != CheckpointUse::Resumed || execution.spoiled ||
+        llvm::errorToBool(recordSources(space_, *execution.includeTree)) ||
+        !runInBackground(settings().folder, keys_.quick,
+                         [&] { llvm::consumeError(Job::keep(std::move(execution))); }))
+      return false;
+    const StoredResult result = Delivery::of(execution).result;
+    context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+    return true;
+  }
+
+  const Executors& executors_;
+};
+
+} // namespace
+
+Expected<int> runCompile(const JobContext& context, Command command, const Executors& executors) {
+  return CompileJob(context, std::move(command), executors).run();
+}
+
+} // namespace cairn
