@@ -28,3 +28,13 @@ put c.c '#include "Lower.h"'
 cached clang-22 -c c.c -o c.o
 cp --remove-destination lower.h Lower.h
 cached clang-22 -c c.c -o c.o
+
+# So it does when an equal file takes a header's place, under a name in other letter case.
+put plain.h 'int plain;'
+put plain.c '#include "plain.h"'
+settle
+cached clang-22 -c plain.c
+mv plain.h Plain.h
+ln -s Plain.h plain.h
+cached clang-22 -c plain.c
+contains "$(<"$TOP/ours/stderr")" -Wnonportable-include-path

@@ -4,7 +4,6 @@
 #include "frontend/memory_file.h"
 
 #include <llvm/ADT/STLExtras.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Errno.h>
 
 #include <climits>
@@ -20,14 +19,6 @@ std::string realPathOf(int fd, StringRef otherwise) {
   const ssize_t length =
       ::readlink(("/proc/self/fd/" + std::to_string(fd)).c_str(), target.data(), target.size());
   return length > 0 ? std::string(target.data(), length) : otherwise.str();
-}
-
-/// Clang uses an open file's real path for one thing: to warn if it differs in letter case.
-bool differsInCase(StringRef path, StringRef realPath) {
-  for (const StringRef part : llvm::split(path, '/'))
-    if (!realPath.contains(part) && realPath.contains_insensitive(part))
-      return true;
-  return false;
 }
 
 } // namespace
@@ -92,6 +83,7 @@ RecordingFileSystem::openFileForRead(const Twine& path) {
     answers_[name].wasRead = true;
   }
   std::string realPath = realPathOf(file.get(), name);
+  // Clang uses an open file's real path for one thing: to warn if it differs in letter case.
   if (differsInCase(name, realPath))
     otherFacts_.observed(FactKind::RealPath, name);
   return makeMemoryFile(makeStatus(name, *number, node.status), std::move(realPath),
@@ -112,7 +104,7 @@ void RecordingFileSystem::read(int fd, Node& node, const FileStat& status, FileT
   }
   node.status = status;
   node.content = objectId(node.buffer->text());
-  node.trusted = system == FileSystemKind::Local && status.isSettled(seenAt);
+  node.trusted = isTrustworthy(status, seenAt, system);
 }
 
 llvm::vfs::directory_iterator RecordingFileSystem::dir_begin(const Twine& folder,
@@ -175,9 +167,10 @@ bool RecordingFileSystem::reread(StringRef path, const FileStat& status, Node& n
                                  std::vector<ChangedFile>& changed) {
   const FileTime now = currentFileTime();
   auto text = orNothing(readFile(path));
-  if (!text || text->size() != status.size)
+  if (!text || text->size() != status.size ||
+      (status.changed != node.status.changed && isLinkInOtherCase(path)))
     return false;
-  node.trusted = status.isSettled(now) && fileSystemOf(path) == FileSystemKind::Local;
+  node.trusted = isTrustworthy(status, now, fileSystemOf(path));
   if (*text != node.buffer->text()) {
     node.content = objectId(*text);
     changed.push_back({&node, path.str(), std::move(*text)});

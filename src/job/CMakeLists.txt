@@ -17,6 +17,7 @@ cairn_library(job
     fact_list.cpp
     file_digests.cpp
     flags.cpp
+    header_origin.cpp
     history.cpp
     job.cpp
     keys.cpp

@@ -48,6 +48,7 @@ protected:
     };
     Task task{command_, plan(), context_.givenArguments, space_.digests, edits};
     task.whileWaiting = whileWaiting;
+    task.store = &space_.store;
     if (!settings().recache)
       task.findBackendResult = findBackend;
     CAIRN_ASSIGN(Execution execution, offer(task, {&executors_.embedded, &executors_.outside}));

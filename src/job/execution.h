@@ -2,6 +2,7 @@
 #pragma once
 
 #include "job/fact.h"
+#include "job/implicit_module.h"
 #include "job/include_tree.h"
 #include "job/reuse.h"
 
@@ -13,10 +14,13 @@ enum class WriteMode : uint8_t {
   Replace,            ///< A new file takes the name.
   InPlace,            ///< The old file, if any, is overwritten.
   ReplaceUnlessEmpty, ///< GNU binutils keep an empty file, taking it for one from mktemp.
+  // The same as Replace and ReplaceUnlessEmpty, for a file with mode 0777 less the umask.
+  ReplaceProgram,
+  ReplaceProgramUnlessEmpty,
 };
-constexpr WriteMode lastOf(WriteMode) { return WriteMode::ReplaceUnlessEmpty; }
+constexpr WriteMode lastOf(WriteMode) { return WriteMode::ReplaceProgramUnlessEmpty; }
 
-/// A regular file, created with mode 0666 less the umask.
+/// A regular file.
 struct OutputFile {
   std::string path; ///< Relative to the job's directory, or absolute.
   WriteMode mode = WriteMode::Replace;
@@ -51,6 +55,11 @@ struct Execution {
   /// known, or if the search path or the output's name can show in the result in any other way.
   std::optional<std::vector<std::string>> searchedNames;
   std::optional<IncludeTree> includeTree;
+  /// Those that the embedded compiler used. Its executor adds their facts to `facts`.
+  std::vector<ImplicitModule> modules;
+  /// A precompiled header whose inputs all have the times that it notes, if nothing else in the
+  /// result depends on any time. See header_origin.h.
+  std::optional<std::string> currentHeader;
 
   Reuse reuse;
   /// Set if the first output is all that the back end made, from nothing but this input.
@@ -59,7 +68,8 @@ struct Execution {
   static auto fields(auto& self) {
     return std::tie(self.exitCode, self.out, self.err, self.outputs, self.removed, self.applied,
                     self.programFiles, self.facts, self.spoiled, self.searchedNames,
-                    self.includeTree, self.reuse, self.backendInput);
+                    self.includeTree, self.modules, self.currentHeader, self.reuse,
+                    self.backendInput);
   }
 };
 

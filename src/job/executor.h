@@ -20,6 +20,8 @@ struct Task {
       findBackendResult;
   /// For an executor to call once the compiler is at work, if this process has nothing else to do.
   function_ref<void(ArrayRef<ProgramFile>)> whileWaiting;
+  /// For the modules that a compile builds on its way, and the origins of precompiled headers.
+  Store* store = nullptr;
 };
 
 class Executor {

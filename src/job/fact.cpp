@@ -6,6 +6,9 @@
 #include "support/process.h"
 #include "support/serial.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/Endian.h>
+
 #include <ctime>
 
 namespace cairn {
@@ -24,6 +27,9 @@ constexpr auto wordings = makeWordings<FactKind>({
     {"date", "the date changed"},
     {"display", "go to another kind of terminal, or a variable that shapes them changed"},
     {"variable", "has another value"},
+    {"size", "has another size"},
+    {"stamp", "has another size or modification time, which a precompiled header or module notes"},
+    {"origin", "was made from other inputs, or is out of date"},
 });
 
 Digest localTime(FileTime time, const char* format) {
@@ -70,6 +76,12 @@ Digest observe(FactKind kind, StringRef subject) {
     const auto value = environmentValue(subject.str().c_str());
     return value ? Digest::of(*value) : Digest{};
   }
+  case FactKind::Size:
+  case FactKind::Stamp: {
+    const auto status = statPath(subject);
+    return status ? measure(kind, *status) : Digest{};
+  }
+  case FactKind::Origin:
   case FactKind::Absent:
   case FactKind::Folder:
   case FactKind::File:
@@ -77,6 +89,35 @@ Digest observe(FactKind kind, StringRef subject) {
     break;
   }
   return {};
+}
+
+Digest measure(FactKind kind, const FileStat& status) {
+  // The numbers themselves, since hashing them would take as long as the `stat` did.
+  Digest value;
+  llvm::support::endian::write64le(value.bytes.data(), status.size + 1);
+  if (kind == FactKind::Stamp)
+    llvm::support::endian::write64le(value.bytes.data() + sizeof(uint64_t),
+                                     status.modified / 1'000'000'000);
+  return value;
+}
+
+bool isTrustworthy(const FileStat& status, FileTime seenAt, FileSystemKind system) {
+  return system == FileSystemKind::Local && status.isSettled(seenAt);
+}
+
+bool differsInCase(StringRef path, StringRef realPath) {
+  if (realPath == path)
+    return false;
+  for (const StringRef part : llvm::split(path, '/'))
+    for (const StringRef realPart : llvm::split(realPath, '/'))
+      if (part.equals_insensitive(realPart) && part != realPart)
+        return true;
+  return false;
+}
+
+bool isLinkInOtherCase(const Twine& path) {
+  const auto link = statLink(path);
+  return link && S_ISLNK(link->mode) && differsInCase(path.str(), realPath(path).value_or(""));
 }
 
 void FactRecorder::missing(StringRef path, int number) {
@@ -95,6 +136,8 @@ void FactRecorder::present(StringRef path, const FileStat& status) {
 
 void FactRecorder::read(StringRef path, const FileStat& status, const ObjectId& content) {
   add({FactKind::Content, path.str(), content.digest, status.identity});
+  if (isLinkInOtherCase(path))
+    observed(FactKind::RealPath, path);
 }
 
 bool FactRecorder::lookUp(StringRef path) {

@@ -26,8 +26,11 @@ enum class FactKind : uint8_t {
   Date,      ///< Today's local date.
   Display,   ///< The terminal and the variables that shape diagnostics.
   Variable,  ///< One that the compiler read although it is not among a command's variables.
+  Size,      ///< Of a file that was not read. Precompiled headers and modules compare it.
+  Stamp,     ///< A file's size and its modification time in seconds, which they may compare too.
+  Origin,    ///< What a precompiled header was made from. See header_origin.h.
 };
-constexpr FactKind lastOf(FactKind) { return FactKind::Variable; }
+constexpr FactKind lastOf(FactKind) { return FactKind::Origin; }
 constexpr bool isPathState(FactKind kind) { return kind <= FactKind::Content; }
 StringRef nameOf(FactKind kind);
 /// What to say after the subject of a fact that no longer holds.
@@ -49,8 +52,20 @@ struct Fact {
   }
 };
 
-/// The present value of a fact that is not a path's state. Zero if the subject is missing.
+/// The present value of a fact that is neither a path's state nor an Origin. Zero if the subject is
+/// missing.
 Digest observe(FactKind kind, StringRef subject);
+/// The value of a Size or a Stamp.
+Digest measure(FactKind kind, const FileStat& status);
+
+/// Whether an equal `stat` at any time after `seenAt` proves that a file or folder is unchanged.
+bool isTrustworthy(const FileStat& status, FileTime seenAt, FileSystemKind system);
+
+/// Whether a part of `path` is in `realPath` in other letter case. Clang warns of that, so such a
+/// file needs a RealPath fact.
+bool differsInCase(StringRef path, StringRef realPath);
+/// The same for a symbolic link. For any other file it is false, at the cost of one system call.
+bool isLinkInOtherCase(const Twine& path);
 
 /// Gathers a compile's facts, and notices when they contradict each other.
 class FactRecorder {

@@ -1,5 +1,6 @@
 #include "job/fact_checker.h"
 
+#include "job/header_origin.h"
 #include "support/serial.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -100,7 +101,7 @@ private:
         return;
     }
 
-    bool stampable = folder && folder->isSettled(startedAt_);
+    bool stampable = folder.has_value();
     for (const Entry& entry : names) {
       const std::optional<FileStat> link = statLink(group.folder + entry.name);
       const bool isMissing = !link && meansAbsent(errno);
@@ -110,7 +111,7 @@ private:
                             : !isMissing && (statEntry(group, entry) || !meansAbsent(errno)))
         report(group, entry);
     }
-    stampable = stampable && fileSystemOf(group.folder + ".") == FileSystemKind::Local;
+    stampable = stampable && isTrustworthy(*folder, startedAt_, fileSystemOf(group.folder + "."));
     stamp = stampable ? now : 0;
     hasBetterStamps |= stampable && (hasRealPaths || count >= worthRestamping);
   }
@@ -149,16 +150,36 @@ private:
   bool checkContent(const Group& group, const Entry& entry, const FileStat& status) {
     const auto digest = orNothing(checker_.digests_.of(group.folder + entry.name, status));
     if (digest && digest->content.digest.raw() == entry.value)
-      return digest->trusted && digest->status == status;
+      return checkCase(group, entry) && digest->trusted && digest->status == status;
     report(group, entry);
     if (digest)
       checker_.suspects_[changes.back().subject] = digest->content;
     return false;
   }
 
+  /// A file that has no RealPath fact was not reached under a name in other letter case.
+  bool checkCase(const Group& group, const Entry& entry) {
+    const auto isItsRealPath = [&](const Entry& other) {
+      return other.kind == FactKind::RealPath && other.name == entry.name;
+    };
+    if (!isLinkInOtherCase(group.folder + entry.name) || llvm::any_of(group.entries, isItsRealPath))
+      return true;
+    report(group, {.kind = FactKind::RealPath, .name = entry.name});
+    return false;
+  }
+
+  bool hasOrigin(const Group& group, const Entry& entry) {
+    const auto status = statEntry(group, entry);
+    const auto file =
+        status ? orNothing(checker_.digests_.of(group.folder + entry.name, *status)) : std::nullopt;
+    const auto origin = file ? findOrigin(checker_.store_, file->content) : std::nullopt;
+    return origin && origin->raw() == entry.value;
+  }
+
   void checkObservations(const Group& group) {
     for (const Entry& entry : group.entries)
-      if (!isPathState(entry.kind) && !isAboutAName(entry) && !isObserved(group, entry))
+      if (!isPathState(entry.kind) && !isAboutAName(entry) && changes.size() < limit_ &&
+          !(entry.kind == FactKind::Origin ? hasOrigin(group, entry) : isObserved(group, entry)))
         report(group, entry);
   }
 

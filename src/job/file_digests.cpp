@@ -37,13 +37,23 @@ Expected<FileDigest> FileDigests::of(const Twine& path) {
   CAIRN_TRY(readPieces(file.get(), [&](StringRef piece) { hasher.append(piece); }));
   if (statFd(file.get()) != status)
     return makeError(path + " changed while it was read");
-  const bool settled = status->isSettled(now);
-  const Known known{{hasher.finish()}, settled && system == FileSystemKind::Local};
-  if (settled) {
+  const Known known{{hasher.finish()}, isTrustworthy(*status, now, system)};
+  if (status->isSettled(now)) {
     known_[status->raw()] = known;
     pending_.hints.push_back({keyOf(*status), encode(known)});
   }
   return FileDigest{*status, known.content, known.trusted};
+}
+
+std::optional<std::vector<ObjectId>> contentsOf(ArrayRef<ProgramFile> files, FileDigests& digests) {
+  std::vector<ObjectId> contents;
+  for (const ProgramFile& file : files) {
+    const auto digest = orNothing(digests.of(file.path, file.status));
+    if (!digest || digest->status != file.status)
+      return std::nullopt;
+    contents.push_back(digest->content);
+  }
+  return contents;
 }
 
 } // namespace cairn

@@ -1,8 +1,8 @@
 // Content ids of files, remembered by their `stat` data so that each version is hashed once.
 #pragma once
 
+#include "job/execution.h"
 #include "store/store.h"
-#include "support/file.h"
 
 #include <llvm/ADT/StringMap.h>
 
@@ -40,5 +40,8 @@ private:
   Batch& pending_;
   llvm::StringMap<std::optional<Known>> known_; ///< By the bytes of a settled FileStat.
 };
+
+/// Nothing unless each of the files still is as it was loaded.
+std::optional<std::vector<ObjectId>> contentsOf(ArrayRef<ProgramFile> files, FileDigests& digests);
 
 } // namespace cairn

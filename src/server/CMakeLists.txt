@@ -1,7 +1,7 @@
 # The launcher's half needs no clang.
 cairn_library(server_client
   SOURCES address.cpp checkpoint_table.cpp control.cpp embedded_executor.cpp limits.cpp
-          worker_launch.cpp
+          stored_modules.cpp worker_launch.cpp
   USES cairn_job)
 cairn_library(server SOURCES compiler_files.cpp prefault.cpp runner.cpp server.cpp
               USES cairn_server_client cairn_frontend)

@@ -1,6 +1,8 @@
 #include "server/embedded_executor.h"
 
+#include "job/header_origin.h"
 #include "server/address.h"
+#include "server/stored_modules.h"
 #include "support/process.h"
 
 #include <unistd.h>
@@ -34,8 +36,21 @@ Expected<WorkerMessage> await(const Channel& channel, pid_t process,
   return channel.receive<WorkerMessage>();
 }
 
+Error answer(const Channel& channel, ModuleMessage message, ModuleKeeper& keeper) {
+  if (const auto* query = std::get_if<ModuleQuery>(&message))
+    return channel.send(keeper.findModule(*query));
+  if (auto* built = std::get_if<BuiltModule>(&message))
+    return channel.send(keeper.keepModule(std::move(*built)));
+  return channel.send(keeper.findChange(std::get<std::vector<ImplicitModule>>(message)));
+}
+
+/// A replay has no task, and asks nothing.
 Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& request,
-                                  bool isServer, const Task* task) {
+                                  bool isServer, const Task* task,
+                                  const std::string& storeFolder = "") {
+  std::optional<StoredModules> modules;
+  if (task != nullptr)
+    modules.emplace(*task->store, storeFolder, static_cast<bool>(task->findBackendResult));
   channel.limitStalls(patience);
   CAIRN_TRY(channel.send(request));
   Started started;
@@ -46,14 +61,21 @@ Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& r
                               : await(channel, started.pid, std::nullopt));
     if (auto* start = std::get_if<Started>(&message)) {
       started = std::move(*start);
-      if (task != nullptr)
+      if (task != nullptr) {
         task->whileWaiting(started.programFiles);
+        modules->setCompiler(started.programFiles);
+      }
+    } else if (auto* call = std::get_if<ModuleMessage>(&message); call != nullptr && modules) {
+      CAIRN_TRY(answer(channel, std::move(*call), *modules));
     } else if (const auto* input = std::get_if<BackendInput>(&message)) {
       CAIRN_TRY(channel.send(task->findBackendResult(*input, started.programFiles)));
     } else {
       auto& outcome = std::get<CompileOutcome>(message);
-      if (auto* execution = std::get_if<Execution>(&outcome))
+      if (auto* execution = std::get_if<Execution>(&outcome); execution != nullptr && modules) {
         execution->programFiles = std::move(started.programFiles);
+        modules->addFacts(*execution);
+        restateByOrigin(*task->store, *execution);
+      }
       return std::move(outcome);
     }
   }
@@ -84,11 +106,12 @@ Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobR
   // A preloaded library, such as fakeroot's, would be missing from the server, or outstay its job.
   if (settings_.server && environmentValue("LD_PRELOAD").value_or("").empty())
     if (const auto server = orNothing(reachServer(paths, settings_.folder)))
-      if (auto outcome = orNothing(converse(*server, job, /*isServer=*/true, &task)))
+      if (auto outcome =
+              orNothing(converse(*server, job, /*isServer=*/true, &task, settings_.folder)))
         return std::move(*outcome);
   job.compile.usesCheckpoints = false;
   CAIRN_ASSIGN(const auto runner, PrivateRunner::start(paths));
-  return converse(runner->channel(), job, /*isServer=*/false, &task);
+  return converse(runner->channel(), job, /*isServer=*/false, &task, settings_.folder);
 }
 
 Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {

@@ -55,9 +55,12 @@ struct ServerStatus {
   }
 };
 
-/// A job is answered by Started, any BackendInput (which wants an optional<BackendResult> back),
-/// and the outcome.
-using WorkerMessage = std::variant<Started, BackendInput, CompileOutcome>;
+/// A call of a ModuleKeeper, by its argument. It wants the call's result back.
+using ModuleMessage = std::variant<ModuleQuery, BuiltModule, std::vector<ImplicitModule>>;
+
+/// A job is answered by Started, any ModuleMessage, any BackendInput (which wants an
+/// optional<BackendResult> back), and the outcome.
+using WorkerMessage = std::variant<Started, ModuleMessage, BackendInput, CompileOutcome>;
 
 struct Assignment {
   JobRequest job;

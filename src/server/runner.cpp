@@ -66,11 +66,19 @@ public:
   }
 
   std::optional<BackendResult> findBackendResult(const BackendInput& input) override {
-    dieWithClient(false);
-    orExit(client_.send(WorkerMessage(input)));
-    auto result = orExit(client_.receive<std::optional<BackendResult>>());
-    dieWithClient(true);
-    return result;
+    return ask<std::optional<BackendResult>>(input);
+  }
+
+  std::vector<LoadedModule> findModule(const ModuleQuery& query) override {
+    return ask<std::vector<LoadedModule>>(ModuleMessage(query));
+  }
+
+  std::optional<ImplicitModule> keepModule(BuiltModule module) override {
+    return ask<std::optional<ImplicitModule>>(ModuleMessage(std::move(module)));
+  }
+
+  std::optional<std::string> findChange(const std::vector<ImplicitModule>& modules) override {
+    return ask<std::optional<std::string>>(ModuleMessage(modules));
   }
 
   void finish(CompileOutcome outcome) override {
@@ -85,6 +93,14 @@ public:
   }
 
 private:
+  template <class Answer> Answer ask(const WorkerMessage& question) {
+    dieWithClient(false);
+    orExit(client_.send(question));
+    auto answer = orExit(client_.receive<Answer>());
+    dieWithClient(true);
+    return answer;
+  }
+
   /// While no message is due, the only event on the connection is its end. The kernel then sends
   /// SIGIO, which kills.
   void dieWithClient(bool armed) const {
