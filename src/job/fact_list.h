@@ -33,6 +33,11 @@ public:
     StringRef folder;
     std::vector<Entry> entries;
 
+    /// Of a parsed list. Equal groups have equal bytes.
+    StringRef bytes() const {
+      const char* const end = entries.empty() ? folder.end() : entries.back().value.end();
+      return {folder.data(), static_cast<size_t>(end - folder.data())};
+    }
     static auto fields(auto& self) { return std::tie(self.folder, self.entries); }
   };
 

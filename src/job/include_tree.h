@@ -20,9 +20,13 @@ struct IncludeTree {
     bool isFolder = false;
     std::optional<ObjectId> content; ///< For a file that was read.
     uint32_t identity = 0;           ///< Equal for two names of one file.
+    /// Zero unless a precompiled header or a module may compare them. The time is in seconds.
+    uint64_t size = 0;
+    int64_t modified = 0;
 
     static auto fields(auto& self) {
-      return std::tie(self.path, self.isFolder, self.content, self.identity);
+      return std::tie(self.path, self.isFolder, self.content, self.identity, self.size,
+                      self.modified);
     }
   };
 

@@ -12,14 +12,6 @@ namespace {
 /// How many versions of its inputs one command can hit on: branches, and edits that get undone.
 constexpr size_t maxCandidates = 24;
 
-void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Candidate& candidate) {
-  Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());
-  llvm::erase_if(candidates.all, [&](const auto& other) { return other.job == candidate.job; });
-  candidates.all.insert(candidates.all.begin(), candidate);
-  candidates.all.resize(std::min(candidates.all.size(), maxCandidates));
-  space.pending.entries.push_back({key, toObject(candidates)});
-}
-
 /// Files `record` under both keys, once its facts are seen to hold still.
 Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> factsSeen,
                           const StoredResult& result, JobRecord record, uint64_t microseconds) {
@@ -39,21 +31,15 @@ Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> 
   for (const StoredOutput& output : result.outputs)
     space.pending.entries.push_back(
         {producerKey(output.content), toObject(Producer{entry.record})});
-  addCandidate(space, keys.quick, {job, record.facts});
-  addCandidate(space, keys.content, {job, record.facts});
+  addCandidate(space, keys.quick, {job, record.facts}, keys.quick);
+  addCandidate(space, keys.content, {job, record.facts}, keys.quick);
   return entry;
 }
 
 std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
                                        ArrayRef<ProgramFile> compiler) {
-  std::vector<ObjectId> contents;
-  for (const ProgramFile& file : compiler) {
-    const auto digest = orNothing(space.digests.of(file.path, file.status));
-    if (!digest || digest->status != file.status)
-      return std::nullopt;
-    contents.push_back(digest->content);
-  }
-  return backendKey(input, contents);
+  const auto contents = contentsOf(compiler, space.digests);
+  return contents ? std::optional(backendKey(input, *contents)) : std::nullopt;
 }
 
 bool isOptionsFile(const Fact& fact) {
@@ -97,8 +83,17 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
 
 } // namespace
 
-void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier) {
+void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Candidate& candidate,
+                  const std::optional<ActionKey>& quick) {
+  Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());
+  llvm::erase_if(candidates.all, [&](const auto& other) { return other.job == candidate.job; });
+  candidates.all.insert(candidates.all.begin(), candidate);
+  candidates.all.resize(std::min(candidates.all.size(), maxCandidates));
+  candidates.quick = quick;
+  space.pending.entries.push_back({key, toObject(candidates)});
+}
 
+void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier) {
   for (const Fact& fact : earlier ? earlier->expand() : std::vector<Fact>())
     if (fact.kind == FactKind::Content && space.store.contains({fact.value}))
       space.storedSources.insert({fact.value});

@@ -10,6 +10,10 @@ struct JobKeys {
   ActionKey content;
 };
 
+/// Puts `candidate` first under `key`. `quick` is the key that its job key was made from, if any.
+void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Candidate& candidate,
+                  const std::optional<ActionKey>& quick = std::nullopt);
+
 /// Finds out ahead which of the files that the command read last time the store holds.
 void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier);
 

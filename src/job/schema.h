@@ -68,8 +68,9 @@ struct Candidates {
     static auto fields(auto& self) { return std::tie(self.job, self.facts); }
   };
   std::vector<Candidate> all;
+  std::optional<ActionKey> quick; ///< That of the newest, and most often of all.
 
-  static auto fields(auto& self) { return std::tie(self.all); }
+  static auto fields(auto& self) { return std::tie(self.all, self.quick); }
 };
 
 struct Producer {

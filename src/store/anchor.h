@@ -15,15 +15,15 @@ struct Anchor {
   FileStat status;                ///< Of the finished file.
   std::vector<ActionKey> entries; ///< Whichever of them exist when the collector runs.
   std::vector<ObjectId> objects;  ///< They must be in the batch or in the store.
+  /// If given, the file also counts as unchanged when it has been written again with these bytes.
+  std::optional<ObjectId> content;
 
   ActionKey key() const { return {Hasher("anchor").add(path).finish()}; }
-  /// A new mode or another hard link is no change, and a device may get a new number at boot.
-  bool holds() const {
-    const std::optional<FileStat> now = statPath(path);
-    return now && now->identity.inode == status.identity.inode && now->size == status.size &&
-           now->modified == status.modified;
+  /// Whether the file is unchanged.
+  bool holds() const;
+  static auto fields(auto& self) {
+    return std::tie(self.path, self.status, self.entries, self.content);
   }
-  static auto fields(auto& self) { return std::tie(self.path, self.status, self.entries); }
 };
 
 } // namespace cairn

@@ -44,9 +44,12 @@ TEST_F(CollectorTest, SparesWhatIsAnchoredWhileItsFileIsUnchanged) {
     batch.anchors.push_back({path, *statPath(path), {actionKey(number), actionKey(999)}});
   }
   batch.anchors[0].objects = {SampleResult(3, size).output};
+  batch.anchors[0].content = batch.anchors[1].content = objectId("file");
+  EXPECT_FALSE(store->hasAnchor(batch.anchors[0]));
   must(store->commit(batch));
-  fs::permissions(scratch.path("0"), fs::perms::owner_all);
-  scratch.put("1", "changed");
+  EXPECT_TRUE(store->hasAnchor(batch.anchors[0]));
+  fs::rename(scratch.put("again", "file"), scratch.path("0"));
+  fs::rename(scratch.put("again", "else"), scratch.path("1"));
   fs::remove(scratch.path("2"));
   const auto crowd = [&](uint64_t first) {
     for (uint64_t number = first; number < first + 60; ++number)

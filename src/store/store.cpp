@@ -6,6 +6,7 @@
 #include "store/commit.h"
 #include "store/damage.h"
 #include "store/repair.h"
+#include "support/serial.h"
 
 #include <llvm/ADT/ScopeExit.h>
 
@@ -142,6 +143,13 @@ Expected<std::optional<Object>> Store::find(const ActionKey& key) {
 }
 
 void Store::markUsed(ArrayRef<ActionKey> keys) { discard(impl_->uses.add(keys)); }
+
+bool Store::hasAnchor(const Anchor& anchor) {
+  const auto object = orNothing(find(anchor.key())).value_or(std::nullopt);
+  const auto stored = object ? orNothing(decode<Anchor>(object->bytes)) : std::nullopt;
+  return stored && anchor.content && stored->content == anchor.content &&
+         stored->entries == anchor.entries && object->refs == anchor.objects;
+}
 
 std::optional<std::string> Store::hint(const HintKey& key) {
   return orNothing(impl_->withIndex([&] { return impl_->index.hint(key); })).value_or(std::nullopt);

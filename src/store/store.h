@@ -50,6 +50,9 @@ public:
   /// Moves entries to the back of the queue for eviction. It takes no lock.
   void markUsed(ArrayRef<ActionKey> keys);
 
+  /// Whether committing this anchor, which has a `content`, would change nothing.
+  bool hasAnchor(const Anchor& anchor);
+
   std::optional<std::string> hint(const HintKey& key);
 
   /// Every reference must be to an object in the batch or in the store.
