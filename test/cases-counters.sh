@@ -14,19 +14,17 @@ for path in "$cases"/key-*.case "$cases"/prefix-*.case; do
   reasons=''
   case $name in
     key-compiler-replaced) reasons=unknown_compiler ;;
-    key-cxx20-modules) reasons=modules ;;
     key-date-and-time) reasons=clock ;;
     key-edit-during-compile) reasons='?(input_changed)' ;;
     key-response-file) reasons=bad_command ;;
     key-several-sources) reasons='link no_compile several_sources' ;;
     key-streams) reasons='preprocess special_output standard_stream' ;;
-    key-user-pch) reasons=precompiled_header ;;
   esac
   # shellcheck disable=SC2053
   [[ $(seen 'map(.reason // empty)') == $reasons ]] || fail "$name bypasses: $(seen 'map(.reason // empty)')"
 
   case $name in
-    key-cxx20-modules | key-several-sources | key-user-pch) ;;
+    key-several-sources) ;;
     key-*) [[ $(seen 'map(.outcome)') == *hit* ]] || fail "$name never hits" ;;
     prefix-*)
       resumed=$(jq -s 'map(select(.checkpoint == "resumed")) | length' "$TOP/$name.log")

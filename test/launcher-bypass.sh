@@ -5,9 +5,7 @@
 
 put a.c 'int main(void) { return 0; }'
 put b.c 'int b;'
-put a.h 'int h;'
 put a.m 'int m;'
-put m.cppm 'export module m;'
 put wrapper/clang-22 '#!/bin/sh' "exec $(type -P clang-22) \"\$@\""
 chmod +x wrapper/clang-22
 
@@ -21,15 +19,12 @@ bypass special_output clang-22 -c a.c -o /dev/null
 bypass unsupported_language clang-22 -c a.m
 bypass unsupported_flag clang-22 -save-temps -c a.c
 CCC_OVERRIDE_OPTIONS='#+-O1' bypass unsupported_variable clang-22 -c a.c
-bypass precompiled_header clang-22 a.h -o a.h.pch
-bypass precompiled_header clang-22 -include a.h -c b.c
-bypass modules clang-22 -std=c++20 -c m.cppm
 bypass plugin clang-22 -fplugin=./missing.so -c a.c
 bypass bad_command clang-22 -c missing.c
 bypass bad_command clang-22 @missing.rsp
 bypass unknown_compiler wrapper/clang-22 -c a.c
 CAIRN_MAX_SIZE=lots bypass bad_setting clang-22 -c a.c
-equal "$(counter bypasses) $(counter bypass_reasons.preprocess) $(counter misses)" '18 2 0'
+equal "$(counter bypasses) $(counter bypass_reasons.preprocess) $(counter misses)" '15 2 0'
 
 status=0
 cairn no-such-compiler -c a.c 2>message || status=$?

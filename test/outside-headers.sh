@@ -46,7 +46,7 @@ put p.h 'int fromHeader;'
 put c.c '#include "p.h"'
 cached gcc -c c.c
 gcc -c p.h
-bypass precompiled_header gcc -c c.c
+cached gcc -c c.c
 
 # It names a system header by its real path if that is shorter.
 put v1/n.h ''

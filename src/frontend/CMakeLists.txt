@@ -1,5 +1,6 @@
 cairn_library(frontend
-  SOURCES backend_gate.cpp checkpointer.cpp clang_internals.cpp compiler_proper.cpp driver.cpp
+  SOURCES ast_files.cpp implicit_modules.cpp module_cache.cpp module_folder.cpp
+          backend_gate.cpp checkpointer.cpp clang_internals.cpp compiler_proper.cpp driver.cpp
           embedded_compiler.cpp include_recorder.cpp libc_watch.cpp memory_file.cpp placement.cpp
           recording_file_system.cpp replay_file_system.cpp source_buffer.cpp source_checksums.cpp
           surroundings.cpp

@@ -1,10 +1,12 @@
 #include "frontend/checkpointer.h"
 
+#include "frontend/ast_files.h"
 #include "frontend/clang_internals.h"
 #include "frontend/placement.h"
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -29,8 +31,17 @@ std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
     return "embedded bitcode";
   if (options.EmbedSource || options.getDebugSrcHash() != clang::CodeGenOptions::DSH_MD5)
     return "sources or their SHA sums in debug info";
-  if (compiler.getFrontendOpts().Inputs.front().isPreprocessed())
-    return "a preprocessed source";
+  const clang::FrontendOptions& frontend = compiler.getFrontendOpts();
+  if (frontend.Inputs.front().isPreprocessed() ||
+      frontend.Inputs.front().getKind().getFormat() == clang::InputKind::Precompiled)
+    return "a preprocessed or precompiled source";
+  if (!llvm::is_contained({clang::frontend::EmitObj, clang::frontend::EmitAssembly,
+                           clang::frontend::EmitBC, clang::frontend::EmitLLVM},
+                          frontend.ProgramAction))
+    return "it only precompiles";
+  if (writesAst(compiler) && (readsModuleMaps(compiler) ||
+                              !compiler.getHeaderSearchOpts().ModulesPruneNonAffectingModuleMaps))
+    return "a module interface with module maps";
   if (!compiler.getDiagnostics().isIgnored(clang::diag::pp_macro_not_used, {}))
     return "-Wunused-macros";
   if (compiler.getDiagnosticOpts().VerifyDiagnostics)
@@ -61,6 +72,17 @@ bool endsItsLine(StringRef text, size_t position) {
   return rest.empty() || (rest.starts_with("//") && !rest.ends_with("\\"));
 }
 
+size_t longestExpansion(const clang::SourceManager& sources) {
+  size_t longest = 0, end = sources.getNextLocalOffset();
+  for (unsigned index = sources.local_sloc_entry_size() - 1; index > 0; --index) {
+    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
+    if (entry.isExpansion())
+      longest = std::max(longest, end - entry.getOffset());
+    end = entry.getOffset();
+  }
+  return longest;
+}
+
 } // namespace
 
 class Checkpointer::Callbacks : public clang::PPCallbacks {
@@ -81,6 +103,13 @@ public:
   void FileSkipped(const clang::FileEntryRef&, const clang::Token&,
                    clang::SrcMgr::CharacteristicKind) override {
     betweenLines();
+  }
+  void InclusionDirective(clang::SourceLocation, const clang::Token&, StringRef, bool,
+                          clang::CharSourceRange, clang::OptionalFileEntryRef, StringRef, StringRef,
+                          const clang::Module*, bool isImported,
+                          clang::SrcMgr::CharacteristicKind) override {
+    if (isImported)
+      betweenLines();
   }
   void SourceRangeSkipped(clang::SourceRange, clang::SourceLocation) override {
     if (owner_.targets_.empty())
@@ -148,9 +177,16 @@ void Checkpointer::watch() {
   preprocessor.addPPCallbacks(std::move(callbacks));
 }
 
-void Checkpointer::checkDiagnostics() const {
-  if (hasReservedLocations() && unusedMacroCount(compiler_->getPreprocessor()) > 1)
+void Checkpointer::checkReservedLocations() const {
+  if (!hasReservedLocations())
+    return;
+  if (unusedMacroCount(compiler_->getPreprocessor()) > 1)
     host_.finish(NeedsPlainLocations{"-Wunused-macros"});
+  // ASTWriter::WriteSourceManagerBlock closes the gaps in an expansion's length too, as if that
+  // were a location.
+  if (writesAst(*compiler_) &&
+      longestExpansion(compiler_->getSourceManager()) >= rooms_.front().node->buffer->capacity())
+    host_.finish(NeedsPlainLocations{"a very long macro in a module interface"});
 }
 
 Reuse Checkpointer::reuse() const {
@@ -162,6 +198,9 @@ Reuse Checkpointer::reuse() const {
 
 uint64_t Checkpointer::plainLocation(uint64_t raw) const {
   constexpr uint64_t macroBit = uint64_t{1} << 31;
+  // Those of precompiled headers and modules are counted from the other end.
+  if ((raw & ~macroBit) > compiler_->getSourceManager().getNextLocalOffset())
+    return raw;
   uint64_t reserved = 0;
   for (const auto& [file, node, start] : rooms_)
     if ((raw & ~macroBit) > start + node->buffer->capacity())
@@ -177,17 +216,17 @@ bool Checkpointer::hasHeaderEdits() const {
 void Checkpointer::enterFile(FileID file, bool isSystem) {
   clang::SourceManager& sources = compiler_->getSourceManager();
   const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
-
-  if (!entry)
+  RecordingFileSystem::Node* node = entry ? files_.findNode(entry->getUniqueID()) : nullptr;
+  if (node == nullptr)
     return;
-  RecordingFileSystem::Node& node = files_.nodeOf(entry->getUniqueID());
   const bool isEdited = llvm::is_contained(
       llvm::map_range(request_.edits, std::mem_fn(&Edit::path)), entry->getName());
-  if ((isSystem && !isEdited) || !node.buffer || !node.buffer->isRoomy() ||
-      includes_.timesConsumed(node) > 1 ||
-      !reserveLocations(sources, file, node.buffer->capacity()))
+  if ((isSystem && !isEdited) || !node->buffer || !node->buffer->isRoomy() ||
+      includes_.timesConsumed(*node) > 1 ||
+      !reserveLocations(sources, file, node->buffer->capacity(),
+                        writesAst(*compiler_) ? Filler::UnusedModuleMap : Filler::Expansion))
     return;
-  rooms_.push_back({file, &node, sources.getLocForStartOfFile(file).getRawEncoding()});
+  rooms_.push_back({file, node, sources.getLocForStartOfFile(file).getRawEncoding()});
   planTargets(rooms_.back());
 }
 
@@ -204,9 +243,12 @@ void Checkpointer::planTargets(const Room& room) {
 
   // The next edit of a header may be anywhere in it, so it gets one at its very start as well.
   const StringRef text = room.node->buffer->text();
-  if (!isMain || !compiler_->getPreprocessorOpts().Includes.empty())
-    targets_.push_back({room.file, 0});
   const size_t endOfIncludes = findEndOfIncludes(text, compiler_->getLangOpts(), edit);
+  // With a precompiled header, little text stands for much work, and a second one would not come.
+  const clang::PreprocessorOptions& options = compiler_->getPreprocessorOpts();
+  if (!isMain ||
+      (options.ImplicitPCHInclude.empty() ? !options.Includes.empty() : endOfIncludes == 0))
+    targets_.push_back({room.file, 0});
   if (endOfIncludes != 0)
     targets_.push_back({room.file, endOfIncludes});
   if (const size_t late = findEndOfLastInclude(text.take_front(edit.value_or(text.size())));
@@ -229,7 +271,7 @@ void Checkpointer::reachSafePoint(FileID file, size_t offset) {
     return;
   // A file's locations are all handed out when it is entered, read or not.
   const clang::SourceManager& sources = compiler_->getSourceManager();
-  uint64_t parsed = plainLocation(sources.getNextLocalOffset());
+  uint64_t parsed = plainLocation(sources.getNextLocalOffset()) + loadedAstBytes(*compiler_);
   for (const OpenFile& open : openFiles(compiler_->getPreprocessor()))
     parsed -= sources.getBufferData(open.id).size() - open.position;
   if ((!hasParked_ && (offset != 0 || file == sources.getMainFileID())) ||
@@ -253,6 +295,7 @@ void Checkpointer::park(FileID file, size_t offset, uint64_t parsed) {
   parsedAtLastCheckpoint_ = parsed;
   // Freeing the syntax tree would copy every page that is now shared.
   compiler_->getCodeGenOpts().ClearASTBeforeBackend = false;
+  recordComparedTimes(*compiler_, files_);
   surroundings_.freezeStreams();
   const uint64_t microseconds = reuse_.savedMicroseconds + microsecondsSince(startedAt_);
   if (std::optional<CompileRequest> request = host_.park(place))
@@ -267,8 +310,12 @@ void Checkpointer::resume(CompileRequest request, const CheckpointPlace& place,
   const auto changes = files_.refresh();
   if (const auto* refusal = std::get_if<Refusal>(&changes))
     host_.refuse(*refusal);
+  if (const std::vector<ImplicitModule> modules = modules_.modules(); !modules.empty())
+    if (const std::optional<std::string> change = host_.findChange(modules))
+      host_.refuse({CheckpointUse::InputChanged, *change});
   for (const auto& changed : std::get<0>(changes))
     swapIn(changed);
+  updateTimes();
   surroundings_.captureStreams();
   host_.accept();
 
@@ -287,6 +334,17 @@ const Checkpointer::Room* Checkpointer::findRoom(FileID file) const {
   return room == rooms_.end() ? nullptr : &*room;
 }
 
+/// A module that is yet to be loaded may compare them.
+void Checkpointer::updateTimes() {
+  if (!compiler_->getLangOpts().Modules)
+    return;
+  llvm::SmallVector<clang::OptionalFileEntryRef> entries;
+  compiler_->getFileManager().GetUniqueIDMapping(entries);
+  for (const clang::OptionalFileEntryRef& entry : entries)
+    if (const auto* node = entry ? files_.findNode(entry->getUniqueID()) : nullptr)
+      setModificationTime(*entry, node->status.modified);
+}
+
 void Checkpointer::swapIn(const RecordingFileSystem::ChangedFile& changed) {
   clang::Preprocessor& preprocessor = compiler_->getPreprocessor();
   SourceBuffer& buffer = *changed.node->buffer;
@@ -302,6 +360,8 @@ void Checkpointer::swapIn(const RecordingFileSystem::ChangedFile& changed) {
         !StringRef(changed.text).starts_with(buffer.text().take_front(consumed)) ||
         clang::SrcMgr::ContentCache::getInvalidBOM(changed.text) != nullptr)
       host_.refuse({CheckpointUse::EditedBefore, changed.path});
+    if (isAstInput(*compiler_, changed.node->status.identity))
+      host_.refuse({CheckpointUse::InputChanged, changed.path});
     if (changed.text.size() > buffer.capacity())
       host_.refuse({CheckpointUse::InputChanged, changed.path + " outgrew its room"});
     return swapText(preprocessor, *action_->getCodeGenerator(), file, [&] {

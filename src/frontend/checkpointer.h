@@ -3,11 +3,12 @@
 // the files still open and parses on. That is the very computation that clang would do.
 //
 // It forks only where no lexer has looked ahead and no caller holds a place in the text: right
-// after an #include or a skipped region, on entering a file, or at a `;` or `}` that ends its line.
-// The whole line counts as consumed, since diagnostics quote it.
+// after an #include (of a module too) or a skipped region, on entering a file, or at a `;` or `}`
+// that ends its line. The whole line counts as consumed, since diagnostics quote it.
 #pragma once
 
 #include "frontend/include_recorder.h"
+#include "frontend/module_folder.h"
 
 #include <clang/Basic/SourceLocation.h>
 
@@ -21,9 +22,10 @@ namespace cairn {
 class Checkpointer {
 public:
   Checkpointer(CompileRequest& request, CompileHost& host, RecordingFileSystem& files,
-               Surroundings& surroundings, const IncludeRecorder& includes)
+               Surroundings& surroundings, const IncludeRecorder& includes,
+               const ModuleFolder& modules)
       : request_(request), host_(host), files_(files), surroundings_(surroundings),
-        includes_(includes) {}
+        includes_(includes), modules_(modules) {}
 
   /// Call before the main file is opened. Decides whether this compile can have checkpoints.
   void prepare(clang::CompilerInstance& compiler);
@@ -31,8 +33,8 @@ public:
   void attach(clang::CompilerInstance& compiler, clang::CodeGenAction& action);
   /// Call just before parsing, when everything else that follows the preprocessor is in place.
   void watch();
-  /// Call after parsing. Ends the job if reserved locations show in a diagnostic.
-  void checkDiagnostics() const;
+  /// Call after parsing. Ends the job if reserved locations show in a diagnostic or a module.
+  void checkReservedLocations() const;
 
   /// The number that plain clang, which reserves nothing, gives to a source location.
   uint64_t plainLocation(uint64_t raw) const;
@@ -62,6 +64,7 @@ private:
   void park(clang::FileID file, size_t offset, uint64_t parsed);
   const Room* findRoom(clang::FileID file) const;
   void resume(CompileRequest request, const CheckpointPlace& place, uint64_t savedMicroseconds);
+  void updateTimes();
   void swapIn(const RecordingFileSystem::ChangedFile& changed);
   bool hasHeaderEdits() const;
 
@@ -70,6 +73,7 @@ private:
   RecordingFileSystem& files_;
   Surroundings& surroundings_;
   const IncludeRecorder& includes_;
+  const ModuleFolder& modules_;
   clang::CompilerInstance* compiler_ = nullptr; ///< Null if there are to be no checkpoints.
   clang::CodeGenAction* action_ = nullptr;
   std::vector<Room> rooms_;

@@ -149,11 +149,18 @@ void setModificationTime(clang::FileEntryRef file, FileTime time) {
   const_cast<clang::FileEntry&>(file.getFileEntry()).ModTime = time / 1'000'000'000;
 }
 
-bool reserveLocations(clang::SourceManager& sources, clang::FileID file, size_t capacity) {
+bool reserveLocations(clang::SourceManager& sources, clang::FileID file, size_t capacity,
+                      Filler filler) {
   if (static_cast<size_t>(file.ID) + 1 != sources.LocalSLocEntryTable.size())
     return false;
   const clang::SourceLocation start = sources.getLocForStartOfFile(file);
   sources.createExpansionLoc(start, start, start, capacity - sources.getFileIDSize(file));
+  if (filler == Filler::UnusedModuleMap) {
+    clang::SrcMgr::FileInfo map = sources.getSLocEntry(file).getFile();
+    map.ContentAndKind.setInt(clang::SrcMgr::C_User_ModuleMap);
+    clang::SrcMgr::SLocEntry& entry = sources.LocalSLocEntryTable.back();
+    entry = clang::SrcMgr::SLocEntry::get(entry.getOffset(), map);
+  }
   return true;
 }
 

@@ -54,9 +54,18 @@ void enlargeTypeTables(clang::ASTContext& context);
 
 void setModificationTime(clang::FileEntryRef file, FileTime time);
 
+/// What reserved locations pass for.
+enum class Filler : uint8_t {
+  Expansion,
+  /// A module map that nothing uses. Clang leaves those out of a module that it writes, and closes
+  /// the gaps in the numbers of files and locations (ASTWriter::computeNonAffectingInputFiles).
+  UnusedModuleMap,
+};
+
 /// Reserves source locations behind `file`, so that it can grow to `capacity` bytes. False if
 /// other locations have been handed out since it got its own.
-bool reserveLocations(clang::SourceManager& sources, clang::FileID file, size_t capacity);
+bool reserveLocations(clang::SourceManager& sources, clang::FileID file, size_t capacity,
+                      Filler filler);
 
 /// Makes clang forget all that it derived from the unread part of an open file with reserved
 /// locations. `replaceText` must put the new text at the old one's address, and give its size.

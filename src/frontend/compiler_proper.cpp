@@ -2,12 +2,17 @@
 // their own action. Nothing is freed, since the process ends.
 #include "frontend/compiler_proper.h"
 
+#include "frontend/module_cache.h"
+
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/CodeGen/ObjectFilePCHContainerWriter.h>
 #include <clang/Frontend/CompilerInstance.h>
+#include <clang/Frontend/FrontendActions.h>
 #include <clang/Frontend/TextDiagnosticBuffer.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
+#include <clang/Serialization/ObjectFilePCHContainerReader.h>
 #include <llvm/Support/CommandLine.h>
 
 namespace cairn {
@@ -17,17 +22,7 @@ template <class Action> class ObservedAction : public Action {
 public:
   explicit ObservedAction(CompileObserver& observer) : observer_(observer) {}
 
-private:
-  std::unique_ptr<clang::ASTConsumer> CreateASTConsumer(clang::CompilerInstance& compiler,
-                                                        StringRef file) override {
-    observer_.opened(compiler, *this);
-    compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        [this, &compiler](llvm::PassBuilder&) {
-          observer_.generated(compiler, *this->getCodeGenerator()->GetModule());
-        });
-    return Action::CreateASTConsumer(compiler, file);
-  }
-
+protected:
   void ExecuteAction() override {
     observer_.parsing(this->getCompilerInstance());
     Action::ExecuteAction();
@@ -37,35 +32,50 @@ private:
   CompileObserver& observer_;
 };
 
+template <class Action> class ObservedCodeAction : public ObservedAction<Action> {
+public:
+  using ObservedAction<Action>::ObservedAction;
+
+private:
+  bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
+    this->observer_.opened(compiler, *this);
+    compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
+        [this, &compiler](llvm::PassBuilder&) {
+          this->observer_.generated(compiler, *this->getCodeGenerator()->GetModule());
+        });
+    return Action::BeginSourceFileAction(compiler);
+  }
+};
+
 clang::FrontendAction* makeAction(clang::frontend::ActionKind kind, CompileObserver& observer) {
   switch (kind) {
   case clang::frontend::EmitObj:
-    return new ObservedAction<clang::EmitObjAction>(observer);
+    return new ObservedCodeAction<clang::EmitObjAction>(observer);
   case clang::frontend::EmitAssembly:
-    return new ObservedAction<clang::EmitAssemblyAction>(observer);
+    return new ObservedCodeAction<clang::EmitAssemblyAction>(observer);
   case clang::frontend::EmitBC:
-    return new ObservedAction<clang::EmitBCAction>(observer);
+    return new ObservedCodeAction<clang::EmitBCAction>(observer);
   case clang::frontend::EmitLLVM:
-    return new ObservedAction<clang::EmitLLVMAction>(observer);
+    return new ObservedCodeAction<clang::EmitLLVMAction>(observer);
+  case clang::frontend::GeneratePCH:
+    return new ObservedAction<clang::GeneratePCHAction>(observer);
+  case clang::frontend::GenerateModule:
+    return new ObservedAction<clang::GenerateModuleFromModuleMapAction>(observer);
+  case clang::frontend::GenerateModuleInterface:
+    return new ObservedAction<clang::GenerateModuleInterfaceAction>(observer);
+  case clang::frontend::GenerateReducedModuleInterface:
+    return new ObservedAction<clang::GenerateReducedModuleInterfaceAction>(observer);
+  case clang::frontend::GenerateHeaderUnit:
+    return new ObservedAction<clang::GenerateHeaderUnitAction>(observer);
   default:
     return nullptr;
   }
 }
 
-/// The launcher has seen the command line, but not what configuration files add to it, nor the
-/// precompiled header that the driver finds beside an -include.
+/// The launcher has seen the command line, but not what configuration files add to it.
 std::optional<Bypass> findBypass(clang::CompilerInstance& compiler) {
   const clang::FrontendOptions& frontend = compiler.getFrontendOpts();
   const clang::HeaderSearchOptions& search = compiler.getHeaderSearchOpts();
-  const clang::PreprocessorOptions& preprocessor = compiler.getPreprocessorOpts();
-  if (!preprocessor.ImplicitPCHInclude.empty() || !preprocessor.ChainedIncludes.empty())
-    return Bypass{BypassReason::PrecompiledHeader, preprocessor.ImplicitPCHInclude};
-  if (compiler.getLangOpts().Modules && !compiler.getLangOpts().CPlusPlusModules)
-    return Bypass{BypassReason::Modules};
-  if (search.ImplicitModuleMaps || !search.PrebuiltModuleFiles.empty() ||
-      !search.PrebuiltModulePaths.empty() || !frontend.ModuleFiles.empty() ||
-      !frontend.ModuleMapFiles.empty() || !frontend.ModuleOutputPath.empty())
-    return Bypass{BypassReason::Modules};
   if (!frontend.Plugins.empty() || !frontend.AddPluginActions.empty() ||
       !compiler.getCodeGenOpts().PassPlugins.empty())
     return Bypass{BypassReason::Plugin};
@@ -80,8 +90,11 @@ bool isOrdinary(clang::CompilerInstance& compiler) {
   const clang::FrontendOptions& frontend = compiler.getFrontendOpts();
   if (frontend.Inputs.size() != 1)
     return false;
-  const clang::Language language = frontend.Inputs.front().getKind().getLanguage();
-  return (language == clang::Language::C || language == clang::Language::CXX) &&
+  const clang::InputKind kind = frontend.Inputs.front().getKind();
+  return (kind.getLanguage() == clang::Language::C || kind.getLanguage() == clang::Language::CXX ||
+          kind.getFormat() == clang::InputKind::Precompiled) &&
+         compiler.getPreprocessorOpts().ChainedIncludes.empty() &&
+         !compiler.getLangOpts().ModulesSearchAll && frontend.ModuleFileExtensions.empty() &&
          !frontend.ShowHelp && !frontend.ShowVersion && !frontend.PrintSupportedCPUs &&
          !frontend.PrintSupportedExtensions && !frontend.PrintEnabledExtensions &&
          !frontend.FixAndRecompile && !frontend.EmitSymbolGraph && !frontend.UseClangIRPipeline &&
@@ -89,6 +102,24 @@ bool isOrdinary(clang::CompilerInstance& compiler) {
          compiler.getHeaderSearchOpts().VFSOverlayFiles.empty() &&
          compiler.getFileSystemOpts().WorkingDir.empty() &&
          compiler.getPreprocessorOpts().RemappedFiles.empty();
+}
+
+/// The module cache on disk is left alone, its index and its locks included.
+clang::CompilerInstance& makeCompiler(std::shared_ptr<clang::CompilerInvocation> invocation,
+                                      CompileHost& host, CompileObserver& observer) {
+  auto containers = std::make_shared<clang::PCHContainerOperations>();
+  containers->registerWriter(std::make_unique<clang::ObjectFilePCHContainerWriter>());
+  containers->registerReader(std::make_unique<clang::ObjectFilePCHContainerReader>());
+  auto& compiler = *new clang::CompilerInstance(std::move(invocation), std::move(containers),
+                                                makeModuleCache([&](StringRef path) {
+                                                  if (!observer.provideModule(path))
+                                                    host.finish(Declined{});
+                                                }));
+  compiler.setBuildingModule(false); // The constructor infers that from being given a cache.
+  clang::FrontendOptions& options = compiler.getFrontendOpts();
+  options.UseGlobalModuleIndex = options.GenerateGlobalModuleIndex = false;
+  options.BuildingImplicitModuleUsesLock = true;
+  return compiler;
 }
 
 void parseLlvmOptions(clang::CompilerInstance& compiler) {
@@ -115,7 +146,7 @@ int runCompilerProper(ArrayRef<std::string> arguments, llvm::vfs::FileSystem& fi
                                                  arguments.front().c_str()))
     host.finish(Declined{});
 
-  auto& compiler = *new clang::CompilerInstance(std::move(invocation));
+  clang::CompilerInstance& compiler = makeCompiler(std::move(invocation), host, observer);
   if (const auto bypass = findBypass(compiler))
     host.finish(*bypass);
   clang::FrontendAction* action = makeAction(compiler.getFrontendOpts().ProgramAction, observer);

@@ -1,10 +1,12 @@
 #include "frontend/embedded_compiler.h"
 
+#include "frontend/ast_files.h"
 #include "frontend/backend_gate.h"
 #include "frontend/checkpointer.h"
 #include "frontend/clang_internals.h"
 #include "frontend/compiler_proper.h"
 #include "frontend/driver.h"
+#include "frontend/implicit_modules.h"
 #include "frontend/replay_file_system.h"
 #include "support/serial.h"
 
@@ -22,7 +24,8 @@ namespace {
 bool showsNames(clang::CompilerInstance& compiler) {
   const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
   return !options.RecordCommandLine.empty() || !options.DwarfDebugFlags.empty() ||
-         options.EmitCodeView || compiler.getLangOpts().MicrosoftExt;
+         options.EmitCodeView || compiler.getLangOpts().MicrosoftExt || writesAst(compiler) ||
+         readsModuleMaps(compiler);
 }
 
 /// One request, from the driver's start to the answer.
@@ -42,7 +45,7 @@ public:
           runDriver(command, *files_, surroundings_, host_, [&](ArrayRef<std::string> cc1) {
             tree_.cc1 = cc1;
             files_->beginCompilerProper();
-            return runCompilerProper(cc1, *files_, surroundings_, host_, *this);
+            return runCompilerProper(cc1, *view_, surroundings_, host_, *this);
           });
     }
     surroundings_.report(execution);
@@ -52,7 +55,10 @@ public:
       return execution;
 
     files_->report(execution, tree_);
+    moduleFolder_.report(tree_);
     includes_.report(tree_);
+    execution.modules = moduleFolder_.modules();
+    execution.currentHeader = std::move(currentHeader_);
     execution.includeTree = std::move(tree_);
     if (!showsNames_ && !surroundings_.hasReadDirectly())
       execution.searchedNames = includes_.searchedNames();
@@ -68,20 +74,23 @@ private:
 
   void configured(clang::CompilerInstance& compiler) override {
     showsNames_ = showsNames(compiler);
+    modules_.prepare(compiler);
     checkpointer_.prepare(compiler);
   }
 
   void opened(clang::CompilerInstance& compiler, clang::CodeGenAction& action) override {
-    if (compiler.getLangOpts().CPlusPlus)
-      enlargeTypeTables(compiler.getASTContext());
     checkpointer_.attach(compiler, action);
   }
 
   void parsing(clang::CompilerInstance& compiler) override {
+    if (compiler.getLangOpts().CPlusPlus)
+      enlargeTypeTables(compiler.getASTContext());
     // The callbacks added last are called first, and a checkpoint must see the others' work done.
     checkpointer_.watch();
     includes_.attach(compiler.getPreprocessor());
   }
+
+  bool provideModule(StringRef path) override { return modules_.provide(path); }
 
   void generated(clang::CompilerInstance& compiler, llvm::Module& module) override {
     const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
@@ -111,9 +120,10 @@ private:
     activityAtGate_ = activity();
   }
 
-  void ended(clang::CompilerInstance&) override {
-    checkpointer_.checkDiagnostics();
+  void ended(clang::CompilerInstance& compiler) override {
+    checkpointer_.checkReservedLocations();
     backendWasUndisturbed_ = activityAtGate_ == activity();
+    currentHeader_ = recordAstFiles(compiler, *files_);
   }
 
   CompileRequest request_;
@@ -122,7 +132,11 @@ private:
       llvm::makeIntrusiveRefCnt<RecordingFileSystem>(host_);
   Surroundings surroundings_{host_, *files_, files_->otherFacts()};
   IncludeRecorder includes_{host_, *files_, surroundings_};
-  Checkpointer checkpointer_{request_, host_, *files_, surroundings_, includes_};
+  ModuleFolder moduleFolder_{host_};
+  llvm::IntrusiveRefCntPtr<llvm::vfs::FileSystem> view_ = moduleFolder_.over(files_);
+  ImplicitModules modules_{request_, host_, moduleFolder_, surroundings_};
+  Checkpointer checkpointer_{request_, host_, *files_, surroundings_, includes_, moduleFolder_};
+  std::optional<std::string> currentHeader_;
   BackendGate gate_;
   IncludeTree tree_;
   std::tuple<uint64_t, size_t, uint64_t> activityAtGate_;

@@ -39,8 +39,10 @@ public:
       add(Use::Entered, file->getName(), file, /*isSystem=*/false);
     owner_.events_.back().node.use = Use::Entered;
     ++depth_;
-    if (consume(*file) == 1 && !clang::SrcMgr::isSystem(kind))
-      owner_.projectFiles_.push_back(&owner_.files_.nodeOf(file->getUniqueID()));
+    // A module may supply the text of a file that it embeds.
+    const RecordingFileSystem::Node* node = owner_.files_.findNode(file->getUniqueID());
+    if (consume(*file) == 1 && !clang::SrcMgr::isSystem(kind) && node != nullptr && node->buffer)
+      owner_.projectFiles_.push_back(node);
   }
 
   void HasInclude(SourceLocation, StringRef spelling, bool, OptionalFileEntryRef file,
@@ -82,7 +84,7 @@ private:
   }
 
   uint32_t consume(clang::FileEntryRef file) {
-    return ++owner_.timesConsumed_[&owner_.files_.nodeOf(file.getUniqueID())];
+    return ++owner_.timesConsumed_[owner_.files_.findNode(file.getUniqueID())];
   }
 
   void recordTime(StringRef macro) {

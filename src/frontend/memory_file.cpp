@@ -31,7 +31,7 @@ private:
 llvm::vfs::Status makeStatus(const Twine& path, uint32_t number, const FileStat& status) {
   using llvm::sys::fs::file_type;
   return {path,
-          {/*Device=*/1, number},
+          {madeUpDevice, number},
           llvm::sys::TimePoint<>(std::chrono::nanoseconds(status.modified)),
           /*User=*/0,
           /*Group=*/0,

@@ -7,6 +7,8 @@
 
 namespace cairn {
 
+constexpr uint64_t madeUpDevice = 1;
+
 /// `number` stands in for the inode.
 llvm::vfs::Status makeStatus(const Twine& path, uint32_t number, const FileStat& status);
 

@@ -3,6 +3,19 @@
 #include <clang/Lex/Lexer.h>
 
 namespace cairn {
+namespace {
+
+/// Whether the line from `start` on is like `import a;` or `export module a;`.
+bool namesModule(StringRef text, size_t start) {
+  StringRef line = text.drop_front(start).split('\n').first;
+  if (line.consume_front("export"))
+    line = line.ltrim();
+  return (line.consume_front("import") || line.consume_front("module")) && !line.empty() &&
+         StringRef(" \t<\":").contains(line.front()) && line.contains(';') &&
+         !line.contains("private");
+}
+
+} // namespace
 
 size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
                          std::optional<size_t> edit) {
@@ -14,8 +27,14 @@ size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
   previous.startToken();
   for (lexer.LexFromRawLexer(token); token.isNot(TokenKind::eof); lexer.LexFromRawLexer(token)) {
     const size_t offset = lexer.getCurrentBufferOffset();
-    if (token.isAtStartOfLine())
+    if (token.isAtStartOfLine()) {
       inDirective = token.is(TokenKind::hash);
+      if (language.CPlusPlusModules && namesModule(text, offset - token.getLength()) &&
+          !(hasCode && edit && offset > *edit)) {
+        inDirective = true;
+        end = text.find(';', offset) + 1;
+      }
+    }
     if (inDirective) {
       if (previous.is(TokenKind::hash) && token.is(TokenKind::raw_identifier) &&
           token.getRawIdentifier().starts_with("include"))

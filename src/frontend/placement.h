@@ -10,8 +10,8 @@ class LangOptions;
 
 namespace cairn {
 
-/// The end of the last `#include` line before the first function body, or 0. An include that
-/// follows both code and `edit` does not count. `text` has a zero after it.
+/// The end of the last `#include` line, `import` or module declaration before the first function
+/// body, or 0. One that follows both code and `edit` does not count. `text` has a zero after it.
 size_t findEndOfIncludes(StringRef text, const clang::LangOptions& language,
                          std::optional<size_t> edit);
 

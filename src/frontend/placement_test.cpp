@@ -9,7 +9,7 @@ namespace {
 /// The text up to the chosen place.
 std::string includesOf(const std::string& text, std::optional<size_t> edit = std::nullopt) {
   clang::LangOptions language;
-  language.LineComment = true;
+  language.LineComment = language.CPlusPlusModules = true;
   return text.substr(0, findEndOfIncludes(text, language, edit));
 }
 
@@ -19,6 +19,12 @@ TEST(Placement, EndsAtTheLastIncludeBeforeABody) {
             "#include <a>");
   EXPECT_EQ(includesOf("#define F(x) {\nextern \"C\" {\n  #  include \"a\"\r\n}\n"),
             "#define F(x) {\nextern \"C\" {\n  #  include \"a\"\r");
+}
+
+TEST(Placement, CountsImportsAsIncludes) {
+  const std::string head = "module;\n#include <a>\nexport module m;\nexport import :part;";
+  EXPECT_EQ(includesOf(head + " // why\nimportant x;\nmodule :private;\n"), head);
+  EXPECT_EQ(includesOf("import<a>;\nint f() {}\nimport late;\n"), "import<a>;");
 }
 
 TEST(Placement, StaysAheadOfAnEditInCode) {

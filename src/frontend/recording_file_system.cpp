@@ -92,7 +92,8 @@ RecordingFileSystem::openFileForRead(const Twine& path) {
 
 void RecordingFileSystem::read(int fd, Node& node, const FileStat& status, FileTime seenAt) {
   const FileSystemKind system = fileSystemOf(fd);
-  if (system == FileSystemKind::Virtual || status.size != node.status.size)
+  if (system == FileSystemKind::Virtual || status.size != node.status.size ||
+      status.modified != node.status.modified)
     host_.finish(Declined{});
   node.buffer = std::make_unique<SourceBuffer>(status.size, roomy_);
   for (size_t have = 0; have < status.size;) {
@@ -121,6 +122,40 @@ std::error_code RecordingFileSystem::getRealPath(const Twine& path,
   ++questionCount_;
   otherFacts_.observed(FactKind::RealPath, path.str());
   return ProxyFileSystem::getRealPath(path, output);
+}
+
+RecordingFileSystem::Node* RecordingFileSystem::findNode(llvm::sys::fs::UniqueID id) {
+  return id.getDevice() == madeUpDevice && id.getFile() < nodes_.size() ? nodes_[id.getFile()].get()
+                                                                        : nullptr;
+}
+
+void RecordingFileSystem::measure(StringRef path, Answer& answer, FactKind kind) {
+  if (!answer.node || !nodes_[*answer.node]->status.isRegular() || answer.measured == kind)
+    return;
+  answer.measured = kind;
+  otherFacts_.add({kind, path.str(), cairn::measure(kind, nodes_[*answer.node]->status)});
+}
+
+std::optional<FileStat> RecordingFileSystem::stamp(StringRef path) {
+  if (!answers_.contains(path))
+    std::ignore = note(path, statPath(path));
+  const auto found = answers_.find(path);
+  if (found == answers_.end() || !found->second.node)
+    return std::nullopt;
+  measure(path, found->second, FactKind::Stamp);
+  return nodes_[*found->second.node]->status;
+}
+
+void RecordingFileSystem::stampAll() {
+  for (auto& [path, answer] : answers_)
+    if (answer.isInput)
+      measure(path, answer, FactKind::Stamp);
+}
+
+void RecordingFileSystem::measureAll() {
+  for (auto& [path, answer] : answers_)
+    if (answer.isInput && answer.node && !nodes_[*answer.node]->buffer && !answer.measured)
+      measure(path, answer, FactKind::Size);
 }
 
 std::variant<std::vector<RecordingFileSystem::ChangedFile>, Refusal>
@@ -193,9 +228,11 @@ void RecordingFileSystem::report(Execution& execution, IncludeTree& tree) const 
     if (answer.wasRead)
       fact.value = node.content.digest;
     if (answer.isInput)
-      tree.inputs.push_back({path.str(), node.status.isFolder(),
-                             answer.wasRead ? std::optional(node.content) : std::nullopt,
-                             *answer.node});
+      tree.inputs.push_back(
+          {path.str(), node.status.isFolder(),
+           answer.wasRead ? std::optional(node.content) : std::nullopt, *answer.node,
+           answer.measured ? node.status.size : 0,
+           answer.measured == FactKind::Stamp ? node.status.modified / 1'000'000'000 : 0});
   }
   llvm::sort(tree.inputs, [](const auto& a, const auto& b) { return a.path < b.path; });
 }

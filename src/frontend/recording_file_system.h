@@ -43,8 +43,15 @@ public:
 
   /// Whether files read from now on get roomy buffers.
   void makeRoom(bool roomy) { roomy_ = roomy; }
-  /// What clang's file manager calls `id`.
-  Node& nodeOf(llvm::sys::fs::UniqueID id) { return *nodes_[id.getFile()]; }
+  /// What clang's file manager calls `id`. Null for a file that is only in a module, or in memory.
+  Node* findNode(llvm::sys::fs::UniqueID id);
+
+  /// Looks `path` up, and makes its size and time a fact.
+  std::optional<FileStat> stamp(StringRef path);
+  /// The same for every file that the compiler proper has found.
+  void stampAll();
+  /// Makes a fact of the size of each such file that was neither read nor stamped.
+  void measureAll();
 
   /// For what does not concern the state of a path.
   FactRecorder& otherFacts() { return otherFacts_; }
@@ -66,10 +73,12 @@ private:
     std::optional<uint32_t> node; ///< Nothing if it is absent.
     bool wasRead = false;
     bool isInput = false;
+    std::optional<FactKind> measured; ///< Size or Stamp.
   };
 
   llvm::ErrorOr<uint32_t> note(StringRef path, const std::optional<FileStat>& status);
   void read(int fd, Node& node, const FileStat& status, FileTime seenAt);
+  void measure(StringRef path, Answer& answer, FactKind kind);
 
   bool reread(StringRef path, const FileStat& status, Node& node,
               std::vector<ChangedFile>& changed);

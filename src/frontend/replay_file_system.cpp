@@ -4,8 +4,39 @@
 
 #include "frontend/memory_file.h"
 
+#include <llvm/Support/Path.h>
+
 namespace cairn {
 namespace {
+
+class Listing : public llvm::vfs::detail::DirIterImpl {
+public:
+  Listing(ArrayRef<IncludeTree::Input> inputs, std::string folder)
+      : rest_(inputs), folder_(std::move(folder)) {
+    advance();
+  }
+
+  std::error_code increment() override {
+    advance();
+    return {};
+  }
+
+private:
+  void advance() {
+    using llvm::sys::fs::file_type;
+    rest_ = rest_.drop_until([&](const IncludeTree::Input& input) {
+      return llvm::sys::path::parent_path(input.path) == folder_;
+    });
+    CurrentEntry = {};
+    if (rest_.empty())
+      return;
+    const IncludeTree::Input& input = rest_.consume_front();
+    CurrentEntry = {input.path, input.isFolder ? file_type::directory_file : file_type::regular_file};
+  }
+
+  ArrayRef<IncludeTree::Input> rest_;
+  std::string folder_;
+};
 
 class ReplayFileSystem : public llvm::vfs::FileSystem {
 public:
@@ -17,7 +48,8 @@ public:
       return std::errc::no_such_file_or_directory;
     const IncludeTree::Input& input = request_.tree.inputs[*index];
     const FileStat made{.mode = input.isFolder ? S_IFDIR | 0555U : S_IFREG | 0444U,
-                        .size = textOf(input).size()};
+                        .size = input.size != 0 ? input.size : textOf(input).size(),
+                        .modified = input.modified * 1'000'000'000};
     return makeStatus(path, input.identity, made);
   }
 
@@ -29,9 +61,20 @@ public:
                           textOf(request_.tree.inputs[*request_.tree.findInput(path.str())]));
   }
 
-  llvm::vfs::directory_iterator dir_begin(const Twine&, std::error_code& code) override {
-    code = std::make_error_code(std::errc::no_such_file_or_directory);
-    return {};
+  /// For a module's umbrella folder.
+  llvm::vfs::directory_iterator dir_begin(const Twine& folder, std::error_code& code) override {
+    code = status(folder).getError();
+    return {std::make_shared<Listing>(request_.tree.inputs, folder.str())};
+  }
+
+  /// An implicit module is named after its map's real path. Links are not known here, so behind one
+  /// the module is not found, and the job is declined.
+  std::error_code getRealPath(const Twine& path, llvm::SmallVectorImpl<char>& output) override {
+    output.clear();
+    path.toVector(output);
+    const std::error_code code = makeAbsolute(output);
+    llvm::sys::path::remove_dots(output, /*remove_dot_dot=*/true);
+    return code;
   }
 
   llvm::ErrorOr<std::string> getCurrentWorkingDirectory() const override {

@@ -4,6 +4,7 @@
 
 #include "job/compiler.h"
 #include "job/flags.h"
+#include "support/process.h"
 
 #include <clang/Options/Options.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -46,13 +47,14 @@ Expected<FlagTraits> gatherTraits(const InputArgList& options) {
       all.namesOptionsFile |= traits.namesOptionsFile;
       all.usesCpu |= traits.usesCpu;
       all.usesOpenMp |= traits.usesOpenMp;
+      all.comparesTimes |= traits.comparesTimes;
       all.seedsGcc |= traits.seedsGcc;
     }
   }
   return all;
 }
 
-enum class Language : uint8_t { Preprocessable, Preprocessed, Header, Module, Other };
+enum class Language : uint8_t { Preprocessable, Preprocessed, Header, Other };
 
 Language languageOf(const InputArgList& options, const Arg& source) {
   StringRef named = "none";
@@ -64,11 +66,12 @@ Language languageOf(const InputArgList& options, const Arg& source) {
       .Cases({"c", "c++", "assembler-with-cpp", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C",
               ".CC", ".CPP", ".CXX", ".C++", ".S", ".sx"},
              Language::Preprocessable)
-      .Cases({"cpp-output", "c++-cpp-output", "assembler", ".i", ".ii", ".s"},
+      .Cases({"c++-module", ".cppm", ".ccm", ".cxxm", ".c++m"}, Language::Preprocessable)
+      .Cases({"cpp-output", "c++-cpp-output", "assembler", ".i", ".ii", ".iim", ".s"},
              Language::Preprocessed)
+      .Cases({"pcm", "precompiled-header", ".pcm", ".pch"}, Language::Preprocessed)
       .EndsWith("-header", Language::Header)
       .Cases({".h", ".hh", ".hpp", ".hxx", ".H"}, Language::Header)
-      .Cases({"c++-module", ".cppm", ".ccm", ".cxxm", ".c++m", ".iim", ".pcm"}, Language::Module)
       .Default(Language::Other);
 }
 
@@ -82,11 +85,11 @@ Expected<const Arg*> findSource(const InputArgList& options) {
   if (const Arg* stop = options.getLastArg(OPT_E, OPT_fsyntax_only, OPT__analyze, OPT_emit_ast);
       stop != nullptr && !options.hasArg(OPT_M, OPT_MM))
     return bypassError(BypassReason::Preprocess, stop->getSpelling());
-  if (language == Language::Module || options.hasArg(OPT__precompile))
-    return bypassError(BypassReason::Modules, name);
-  if (language == Language::Header && !options.hasArg(OPT_M, OPT_MM))
-    return bypassError(BypassReason::PrecompiledHeader, name);
-  if (!options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM))
+  const auto isHeader = [&](const Arg* input) {
+    return languageOf(options, *input) == Language::Header;
+  };
+  if (!options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM, OPT__precompile) &&
+      !llvm::all_of(sources, isHeader))
     return bypassError(BypassReason::Link);
   if (sources.size() > 1 || options.hasArg(OPT__DASH_DASH))
     return bypassError(BypassReason::SeveralSources);
@@ -97,11 +100,16 @@ Expected<const Arg*> findSource(const InputArgList& options) {
   return sources.front();
 }
 
-std::string outputOf(const InputArgList& options, StringRef source) {
+std::string outputOf(const InputArgList& options, const Arg& input, CompilerFamily family) {
+  const StringRef source = input.getValue();
   if (options.hasArg(OPT_M, OPT_MM))
     return options.getLastArgValue(OPT_MF, options.getLastArgValue(OPT_o)).str();
   if (options.hasArg(OPT_o))
     return options.getLastArgValue(OPT_o).str();
+  if (options.hasArg(OPT__precompile, OPT_fmodule_header, OPT_fmodule_header_EQ))
+    return (llvm::sys::path::stem(source) + ".pcm").str();
+  if (languageOf(options, input) == Language::Header)
+    return (source + (family == CompilerFamily::Gcc ? ".gch" : ".pch")).str();
   const bool isIr = options.hasArg(OPT_emit_llvm);
   const char* extension = options.hasArg(OPT_S) ? (isIr ? ".ll" : ".s") : (isIr ? ".bc" : ".o");
   return (llvm::sys::path::stem(source) + extension).str();
@@ -181,16 +189,23 @@ Expected<CompilePlan> planCompile(const Command& command) {
   CAIRN_ASSIGN(const Arg* source, findSource(options));
   CAIRN_ASSIGN(FlagTraits traits, gatherTraits(options));
   CAIRN_TRY(refuseStreams(options));
+  if (const auto mapper = environmentValue("CXX_MODULE_MAPPER");
+      mapper && plan.family == CompilerFamily::Gcc &&
+      traitsOf(("-fmodule-mapper=" + *mapper).str()).bypass)
+    return bypassError(BypassReason::Modules, "CXX_MODULE_MAPPER");
 
   plan.source = source->getValue();
-  plan.output = outputOf(options, plan.source);
+  plan.output = outputOf(options, *source, plan.family);
   if (plan.output == "-")
     plan.output.clear();
   plan.recordsCc1 = traits.recordsCc1;
   plan.namesOptionsFile = traits.namesOptionsFile;
   plan.usesCpu = traits.usesCpu;
   plan.usesOpenMp = traits.usesOpenMp;
-  plan.repeatable = plan.family != CompilerFamily::Gcc || !traits.seedsGcc;
+  plan.comparesTimes = traits.comparesTimes;
+  // GCC's precompiled header is an image of its memory.
+  plan.repeatable = plan.family != CompilerFamily::Gcc ||
+                    (!traits.seedsGcc && languageOf(options, *source) != Language::Header);
   traits.showsOutputName |= depfileFollowsOutput(options);
   // The driver warns of each -I that such a source has no use for.
   traits.showsSearchPath |= languageOf(options, *source) == Language::Preprocessed;
@@ -205,7 +220,7 @@ std::string mainOutputOf(ArrayRef<std::string> arguments) {
   const InputArgList options = parse(arguments.drop_front(), incompleteIndex, missingValues);
   const Arg* source = options.getLastArg(OPT_INPUT);
   if (source != nullptr && options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM))
-    return outputOf(options, source->getValue());
+    return outputOf(options, *source, CompilerFamily::Clang);
   return options.getLastArgValue(OPT_o).str();
 }
 

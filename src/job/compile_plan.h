@@ -17,7 +17,8 @@ struct SearchFolder {
   bool operator==(const SearchFolder&) const = default;
 };
 
-/// One source file to one object, assembly file or list of dependencies.
+/// One source file to one object, assembly file, precompiled header, module or list of
+/// dependencies.
 struct CompilePlan {
   CompilerFamily family = CompilerFamily::Clang;
   std::string source;
@@ -32,6 +33,7 @@ struct CompilePlan {
   bool usesOpenMp = false;       ///< Whose target regions clang names after the source's inode.
   bool recordsCc1 = false;       ///< Whether an output holds the `-cc1` line.
   bool namesOptionsFile = false; ///< --config or -specs.
+  bool comparesTimes = false;    ///< A flag for clang's precompiled headers or its own modules.
   bool repeatable = true;        ///< Whether the plain compiler gives the same bytes each time.
 };
 

@@ -43,6 +43,9 @@ TEST(CompilePlan, FindsTheSourceAmongSeparateValues) {
 TEST(CompilePlan, NamesTheDefaultOutput) {
   EXPECT_EQ(must(plan("clang-22 -c src/a.b.cc")).output, "a.b.o");
   EXPECT_EQ(must(plan("clang-22 -S -emit-llvm a.c")).output, "a.ll");
+  EXPECT_EQ(must(plan("clang-22 src/a.h")).output, "src/a.h.pch");
+  EXPECT_EQ(must(plan("gcc -c -x c-header src/a.c")).output, "src/a.c.gch");
+  EXPECT_EQ(must(plan("clang-22 --precompile src/a.cppm")).output, "a.pcm");
   EXPECT_EQ(must(plan("clang-22 -MM a.c")).output, "");
 }
 
@@ -59,6 +62,7 @@ TEST(CompilePlan, NoticesTheProcessorAndGccsSeed) {
   EXPECT_TRUE(must(plan("gcc -c a.c -mtune=native")).usesCpu);
   EXPECT_FALSE(must(plan("gcc -c a.c -DMODE=native")).usesCpu);
   EXPECT_FALSE(must(plan("gcc -c a.c -flto")).repeatable);
+  EXPECT_FALSE(must(plan("gcc a.h")).repeatable);
   EXPECT_TRUE(must(plan("clang-22 -c a.c -flto")).repeatable);
 }
 
@@ -66,8 +70,11 @@ TEST(CompilePlan, NamesWhyItHasNone) {
   EXPECT_EQ(reasonFor("clang-22 a.o -v -o a"), "link");
   EXPECT_EQ(reasonFor("clang-22 -c a.c -o"), "bad_command");
   EXPECT_EQ(reasonFor("clang-22 -c a.c -Xclang -load -Xclang p.so"), "plugin");
-  EXPECT_EQ(reasonFor("clang-22 -c a.c -Xclang -include-pch -Xclang p.pch"), "precompiled_header");
-  EXPECT_EQ(reasonFor("clang-22 -c -x c++-header a.cc"), "precompiled_header");
+  EXPECT_EQ(reasonFor("clang-22 a.cppm -o a"), "link");
+  EXPECT_EQ(reasonFor("clang-22 a.h b.h"), "several_sources");
+  EXPECT_EQ(reasonFor("gcc -c a.cc -fmodules-ts -fmodule-mapper=a.map"), "none");
+  for (const StringRef mapper : {"|program", "=socket", "<3>4", "host:1"})
+    EXPECT_EQ(reasonFor(("gcc -c a.cc -fmodules-ts -fmodule-mapper=" + mapper).str()), "modules");
   EXPECT_EQ(reasonFor("clang-22 -c a.c -MD -MF /dev/stdout"), "special_output");
   EXPECT_EQ(reasonFor("clang-22 -c -x c -"), "standard_stream");
   EXPECT_EQ(reasonFor("clang-cl-22 -c a.c"), "unknown_compiler");

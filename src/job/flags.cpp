@@ -10,8 +10,9 @@ struct Rule {
 
 constexpr FlagTraits query{.bypass = BypassReason::NoCompile};
 constexpr FlagTraits unsupported{.bypass = BypassReason::UnsupportedFlag};
-constexpr FlagTraits precompiled{.bypass = BypassReason::PrecompiledHeader};
-constexpr FlagTraits modules{.bypass = BypassReason::Modules};
+constexpr FlagTraits mapperService{.bypass = BypassReason::Modules};
+constexpr FlagTraits times{.comparesTimes = true};
+constexpr FlagTraits timesOrSeed{.comparesTimes = true, .seedsGcc = true};
 constexpr FlagTraits plugin{.bypass = BypassReason::Plugin};
 constexpr FlagTraits outputName{.showsOutputName = true};
 constexpr FlagTraits seededOutputName{.showsOutputName = true, .seedsGcc = true};
@@ -61,21 +62,21 @@ constexpr auto rules = std::to_array<Rule>({
     {"-fopenmp-targets=*", unsupported},
     {"-fsycl*", unsupported},
 
-    {"-include-pch", precompiled},
-    {"-emit-pch", precompiled},
-    {"-fmodules", modules},
-    {"-fmodules-ts", modules},
-    {"-fcxx-modules", modules},
-    {"-fimplicit-module-maps", modules},
-    {"-fmodule-file=*", modules},
-    {"-fmodule-header*", modules},
-    {"-fmodule-map-file=*", modules},
-    {"-fmodule-mapper=*", modules},
-    {"-fmodule-output*", modules},
-    {"-fprebuilt-module-path=*", modules},
+    // GCC's module mapper may be a program, a socket or a pair of descriptors, and not a file.
+    {"-fmodule-mapper=|*", mapperService},
+    {"-fmodule-mapper==*", mapperService},
+    {"-fmodule-mapper=<*", mapperService},
     {"-fplugin*", plugin},
     {"-fpass-plugin=*", plugin},
     {"-load", plugin},
+
+    {"-include-pch", times},
+    {"-emit-pch", times},
+    {"-fcxx-modules", times},
+    {"-fimplicit-module-maps", times},
+    {"-fmodule-map-file=*", times},
+    {"-fmodules", timesOrSeed},
+    {"-fmodules-ts", timesOrSeed},
 
     {"--coverage", seededOutputName},
     {"-coverage", seededOutputName},
@@ -126,6 +127,8 @@ bool matches(StringRef pattern, StringRef flag) {
 } // namespace
 
 FlagTraits traitsOf(StringRef flag) {
+  if (flag.starts_with("-fmodule-mapper=") && flag.contains(':')) // A host and a port.
+    return mapperService;
   for (const Rule& rule : rules)
     if (matches(rule.pattern, flag))
       return rule.traits;

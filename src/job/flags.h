@@ -14,7 +14,8 @@ struct FlagTraits {
   bool namesOptionsFile = false;
   bool usesCpu = false;
   bool usesOpenMp = false;
-  bool seedsGcc = false; ///< GCC then mixes the time into its output.
+  bool comparesTimes = false; ///< Clang may note or compare its inputs' modification times.
+  bool seedsGcc = false;      ///< GCC then mixes the time into its output.
 };
 
 /// `flag` is one word of a command line, with any joined value.

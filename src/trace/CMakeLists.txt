@@ -10,7 +10,7 @@ target_link_libraries(cairn_trace_shim PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(cairn_trace_shim PROPERTIES OUTPUT_NAME cairn-trace
                                                   LIBRARY_OUTPUT_DIRECTORY ${CAIRN_PRIVATE_DIR})
 
-cairn_library(trace SOURCES attended_run.cpp inputs.cpp noise.cpp outputs.cpp programs.cpp
+cairn_library(trace SOURCES attended_run.cpp inputs.cpp noise.cpp outputs.cpp precompiled.cpp programs.cpp
                             searched_names.cpp trace.cpp traced_executor.cpp variables.cpp
               USES cairn_job)
 add_dependencies(cairn_trace cairn_trace_shim)

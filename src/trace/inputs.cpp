@@ -8,10 +8,6 @@
 namespace cairn {
 namespace {
 
-bool isPrecompiledHeader(StringRef path) {
-  return path.ends_with(".gch") || path.ends_with(".pch");
-}
-
 /// `#pragma GCC dependency` compares modification times, which no call shows.
 bool comparesTimes(StringRef text) {
   constexpr StringRef word = "dependency";
@@ -24,8 +20,9 @@ bool comparesTimes(StringRef text) {
 }
 
 /// Reading these again to look for that pragma would cost more than all the rest of a trace.
-bool isSystemFile(StringRef path) {
-  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/");
+bool isSystemOrPrecompiled(StringRef path) {
+  return path.starts_with("/usr/include/") || path.starts_with("/usr/lib/") ||
+         path.ends_with(".gch") || path.ends_with(".pch");
 }
 
 class InputRecorder {
@@ -77,8 +74,6 @@ private:
       return recorder_.add({FactKind::RealPath, path.str(), Digest::of(event.other)});
     if (event.call == Call::ReadLink || S_ISLNK(event.status.mode))
       return recorder_.observed(FactKind::RealPath, path);
-    if ((event.reads() || event.call == Call::List) && isPrecompiledHeader(path))
-      return recorder_.spoil(BypassReason::PrecompiledHeader, path);
 
     // The key has a response file's bytes. A fact would add its name, which is often temporary.
     const bool isInKey =
@@ -121,7 +116,7 @@ private:
   std::optional<Input> examine(const Event& event) {
     const bool settled = event.status.isSettled(startedAt_);
     std::optional<std::string> bytes;
-    if (!settled || !isSystemFile(event.path)) {
+    if (!settled || !isSystemOrPrecompiled(event.path)) {
       bytes = orNothing(readFile(event.path));
       if (!bytes)
         return std::nullopt;

@@ -95,12 +95,12 @@ TEST_F(Inputs, OnlyCopiesOfAHeaderDependOnTheirTimes) {
   EXPECT_THAT(subjects(clean({"clang-14", "-c", "a.c"}), FactKind::Timestamp), IsEmpty());
 }
 
-TEST_F(Inputs, APrecompiledHeaderSpoilsOnceItExists) {
+TEST_F(Inputs, APrecompiledHeaderIsAnInputOnceItExists) {
   put("p.h", "extern int n;\n");
   put("a.c", "#include \"p.h\"\n");
   EXPECT_THAT(subjects(clean({"gcc", "-c", "a.c"}), FactKind::Absent), Contains("p.h.gch"));
   ASSERT_TRUE(plain({"gcc", "-c", "p.h"}).status.succeeded());
-  EXPECT_EQ(reasonFor({"gcc", "-c", "a.c"}), "precompiled_header");
+  EXPECT_THAT(subjects(clean({"gcc", "-c", "a.c"}), FactKind::Content), Contains("p.h.gch"));
 }
 
 TEST_F(Inputs, APluginSpoils) {

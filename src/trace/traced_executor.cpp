@@ -4,6 +4,7 @@
 #include "trace/inputs.h"
 #include "trace/noise.h"
 #include "trace/outputs.h"
+#include "trace/precompiled.h"
 #include "trace/programs.h"
 #include "trace/searched_names.h"
 #include "trace/variables.h"
@@ -46,12 +47,16 @@ void describe(std::vector<Event> events, const Task& task, FileTime startedAt,
   execution.programFiles = recordPrograms(events, recorder);
   dropNoise(events, task.plan);
   foldPathSearches(events, recorder);
+  refuseModuleCache(events, recorder);
   Effects effects = takeEffects(events, recorder);
   execution.outputs = std::move(effects.outputs);
   execution.removed = std::move(effects.removed);
+  excuseBuildTime(events, execution.outputs);
   recordInputs(events, task, startedAt, recorder);
+  recordSizesAndTimes(events, task.plan, execution.outputs, recorder);
   recordVariables(events, task.plan.family, recorder);
-  execution.searchedNames = searchedNames(events, task);
+  if (!showsSearchPath(events, execution.outputs))
+    execution.searchedNames = searchedNames(events, task);
   execution.facts = recorder.facts();
   execution.spoiled = recorder.spoiled();
 }
