@@ -60,6 +60,7 @@ public:
 
 private:
   void enter(const Group& group) {
+    groupSum_ = checksum(group.bytes());
     folder_.reset();
     const size_t lookUps =
         llvm::count_if(group.entries, [](const Entry& e) { return e.hasIdentity(); });
@@ -95,7 +96,7 @@ private:
       if (!folder && !hasRealPaths && meansAbsent(errno))
         return;
       if (folder)
-        now = checksum(folder->raw()) +
+        now = groupSum_ + checksum(folder->raw()) +
               (hasRealPaths ? checksum(realPath(group.folder + ".").value_or("")) : 0);
       if (folder && now == stamp)
         return;
@@ -129,8 +130,10 @@ private:
       statuses_.push_back(status);
       identities_.push_back(status.identity);
     }
-    const uint64_t now = checksum(
-        {reinterpret_cast<const char*>(statuses_.data()), statuses_.size() * sizeof(FileStat)});
+    const uint64_t now = groupSum_ + checksum({reinterpret_cast<const char*>(statuses_.data()),
+                                               statuses_.size() * sizeof(FileStat)});
+    if (statuses_.empty())
+      stamp = 0; // Another list's must not outlive the check of its aliases.
     if (statuses_.empty() || now == stamp)
       return;
 
@@ -200,10 +203,11 @@ private:
   Fd folder_;                            ///< The current group's, if worth opening.
   std::vector<FileStat> statuses_;       ///< Of the current group's files and folders.
   std::vector<FileIdentity> identities_; ///< Of all so far.
+  uint64_t groupSum_ = 0; ///< Stamps include it, so lists that share them need not be equal.
   bool filesMoved_ = false;
 };
 
-std::vector<Change> FactChecker::findChanges(const FactList& facts, const ActionKey& job,
+std::vector<Change> FactChecker::findChanges(const FactList& facts, const ActionKey& owner,
                                              size_t limit) {
   for (const auto& [path, content] : suspects_)
     if (const Entry* entry = facts.stateOf(path); limit == 1 && entry != nullptr &&
@@ -211,7 +215,7 @@ std::vector<Change> FactChecker::findChanges(const FactList& facts, const Action
                                                   entry->value != content.digest.raw())
       return {{FactKind::Content, path}};
 
-  const HintKey key{Hasher("stamps").add(job).finish()};
+  const HintKey key{Hasher("stamps").add(owner).finish()};
   std::vector<Stamps> stamps;
   if (const auto hint = store_.hint(key))
     stamps = orNothing(decode<std::vector<Stamps>>(*hint)).value_or(stamps);

@@ -28,8 +28,9 @@ public:
   FactChecker(Store& store, FileDigests& digests, Batch& pending)
       : store_(store), digests_(digests), pending_(pending) {}
 
-  /// The facts that do not hold, but no more than `limit`. `job` names the stamps.
-  std::vector<Change> findChanges(const FactList& facts, const ActionKey& job, size_t limit = 1);
+  /// The facts that do not hold, but no more than `limit`. `owner` names the stamps. Lists that are
+  /// versions of one another should share it.
+  std::vector<Change> findChanges(const FactList& facts, const ActionKey& owner, size_t limit = 1);
 
 private:
   class Pass;

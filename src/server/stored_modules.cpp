@@ -1,14 +1,13 @@
 #include "server/stored_modules.h"
 
 #include "job/claim.h"
-#include "job/schema.h"
+#include "job/record.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace cairn {
 namespace {
 
-constexpr size_t maxCandidates = 8;
 /// A wait lasts up to two seconds. Modules that import each other would have two jobs wait for
 /// ever.
 constexpr int maxWaits = 15;
@@ -108,11 +107,7 @@ std::optional<ImplicitModule> StoredModules::keepModule(BuiltModule module) {
   const ActionKey entry{Hasher("module entry").add(*key).add(encode(stored)).finish()};
   batch.entries.push_back({entry, toObject(stored)});
 
-  Candidates candidates = find<Candidates>(space_.store, *key).value_or(Candidates());
-  llvm::erase_if(candidates.all, [&](const auto& other) { return other.job == entry; });
-  candidates.all.insert(candidates.all.begin(), {entry, stored.module.facts});
-  candidates.all.resize(std::min(candidates.all.size(), maxCandidates));
-  batch.entries.push_back({*key, toObject(candidates)});
+  addCandidate(space_, *key, {entry, stored.module.facts}, std::nullopt);
 
   const bool failed = llvm::errorToBool(commit());
   claims_.erase(*key);
