@@ -1,6 +1,6 @@
-cairn_library(cli SOURCES inspect.cpp installation.cpp maintain.cpp print_objects.cpp stats.cpp
-                          subcommands.cpp
-              USES cairn_server_client cairn_trace CLI11::CLI11)
+cairn_library(cli SOURCES exec.cpp inspect.cpp installation.cpp launch.cpp maintain.cpp
+                          materialize.cpp print_link.cpp print_objects.cpp stats.cpp subcommands.cpp
+              USES cairn_server_client cairn_link cairn_generator CLI11::CLI11)
 target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}"
                                              CAIRN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 

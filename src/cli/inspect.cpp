@@ -1,10 +1,12 @@
 #include "cli/inspect.h"
 
+#include "cli/print_link.h"
 #include "cli/print_objects.h"
 #include "job/explain.h"
 #include "job/history.h"
 #include "job/keys.h"
 #include "job/schema.h"
+#include "job/tickets.h"
 
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
@@ -33,6 +35,28 @@ std::vector<JobReport> reportsFor(const Settings& settings, StringRef output) {
   });
 }
 
+/// The id of the file's bytes, or of the object that it is a ticket for.
+std::optional<ObjectId> contentOf(StringRef path) {
+  const auto bytes = orNothing(readFile(path));
+  if (!bytes)
+    return std::nullopt;
+  const auto ticket = orNothing(Ticket::parse(*bytes));
+  return ticket ? ticket->object : objectId(*bytes);
+}
+
+/// A program's link record may outlive its job.
+Error showOutput(const Settings& settings, Store& store, StringRef output) {
+  const auto content = contentOf(output);
+  const auto link = content ? findLinkRecord(store, *content) : std::nullopt;
+  Expected<ObjectId> job = findJobOf(settings, store, output);
+  Error error = job ? printJob(store, *job) : job.takeError();
+  if (!link)
+    return error;
+  llvm::consumeError(std::move(error));
+  printLinkRecord(store, *link);
+  return Error::success();
+}
+
 /// The last miss, or else the last job.
 std::optional<JobReport> findLastOfInterest(const Settings& settings) {
   std::optional<JobReport> miss, other;
@@ -57,10 +81,9 @@ Error explainOutput(const Settings& settings, StringRef output) {
   }
   if (reports.empty())
     return makeError(
-        output.empty()
-            ? "no job is on record yet; build something through cairn first"
-            : "no job for " + output +
-                  " is on record; name the main output of a compile that ran through cairn");
+        output.empty() ? "no job is on record yet; build something through cairn first"
+                       : "no job for " + output +
+                             " is on record; name the main output of a job that ran through cairn");
   CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
   llvm::outs() << explain(*store, reports);
   return Error::success();
@@ -69,13 +92,12 @@ Error explainOutput(const Settings& settings, StringRef output) {
 Expected<ObjectId> findJobOf(const Settings& settings, Store& store, StringRef output) {
   const std::vector<JobReport> reports = reportsFor(settings, output);
   const std::optional<ObjectId> last = reports.empty() ? std::nullopt : reports.back().record;
-  if (const auto bytes = orNothing(readFile(output))) {
+  if (const auto content = contentOf(output)) {
     // Several jobs may have made these bytes. Prefer the one that wrote them here.
-    const ObjectId content = objectId(*bytes);
     const auto result = last ? load<StoredResult>(store, *reports.back().result) : std::nullopt;
-    if (result && llvm::is_contained(referencesOf(*result), content))
+    if (result && llvm::is_contained(referencesOf(*result), *content))
       return *last;
-    if (const auto producer = find<Producer>(store, producerKey(content)))
+    if (const auto producer = find<Producer>(store, producerKey(*content)))
       return producer->record;
   } else if (last) {
     return *last;
@@ -90,10 +112,8 @@ Error show(const Settings& settings, StringRef operand) {
   const std::optional<Digest> digest = Digest::fromHex(hex);
   if (!digest && isUrl)
     return makeError(operand + " is not an id; one has 64 hex digits after cairn://");
-  if (!digest) {
-    CAIRN_ASSIGN(const ObjectId job, findJobOf(settings, *store, operand));
-    return printJob(*store, job);
-  }
+  if (!digest)
+    return showOutput(settings, *store, operand);
   CAIRN_ASSIGN(std::optional<Object> object, store->load({*digest}));
   if (!object) {
     CAIRN_ASSIGN(object, store->find({*digest}));

@@ -1,9 +1,12 @@
 #include "cli/subcommands.h"
 
+#include "cli/exec.h"
 #include "cli/inspect.h"
 #include "cli/maintain.h"
+#include "cli/materialize.h"
 #include "cli/stats.h"
 #include "job/claim.h"
+#include "job/outputs.h"
 
 #include <CLI/CLI.hpp>
 #include <llvm/ADT/STLExtras.h>
@@ -12,19 +15,20 @@
 namespace cairn {
 namespace {
 
-constexpr int failureStatus = 1;
 constexpr int usageStatus = 2;
 
-constexpr auto names = std::to_array<StringRef>(
-    {"check", "clear", "config", "explain", "gc", "help", "server", "show", "stats"});
+constexpr auto names =
+    std::to_array<StringRef>({"check", "clear", "config", "exec", "explain", "gc", "help",
+                              "materialize", "server", "show", "stats"});
 
 constexpr const char* description =
     R"(cairn makes C and C++ builds faster, with the compiler's exact output.
 
-To compile through it, put it before the compiler:
+To compile and link through it, put it before the compiler:
   cairn clang++-22 -O2 -c main.cc
   make CC="cairn clang-22" CXX="cairn clang++-22"
-  cmake -DCMAKE_C_COMPILER_LAUNCHER=cairn -DCMAKE_CXX_COMPILER_LAUNCHER=cairn ...
+  cmake -DCMAKE_C_COMPILER_LAUNCHER=cairn -DCMAKE_CXX_COMPILER_LAUNCHER=cairn \
+        -DCMAKE_C_LINKER_LAUNCHER=cairn -DCMAKE_CXX_LINKER_LAUNCHER=cairn ...
 or link to it under the compiler's name, early on PATH.
 )";
 
@@ -35,8 +39,22 @@ constexpr const char* footer =
 struct Choice {
   std::function<Error(const Settings&)> action;
   std::string operand;
+  std::string output;
   StatsOptions stats;
+  Generator generator;
 };
+
+void defineExec(CLI::App& app, Generator& generator) {
+  CLI::App& exec = *app.add_subcommand("exec", "Run a generator, or reuse what it wrote before");
+  exec.add_option("--input", generator.inputs, "A file or folder that the command reads")
+      ->allow_extra_args(false);
+  exec.add_option("--depfile", generator.depfile,
+                  "Where the command lists more files that it read");
+  exec.add_option("--output", generator.outputs, "A file that the command writes")
+      ->allow_extra_args(false)
+      ->required();
+  exec.add_option("COMMAND", generator.arguments, "The command, after --")->required();
+}
 
 void define(CLI::App& app, Choice& choice) {
   const auto add = [&](CLI::App& parent, const char* name, const char* help,
@@ -59,6 +77,13 @@ void define(CLI::App& app, Choice& choice) {
   add(app, "show", "Print a stored object, key or job", withOperand(show))
       ->add_option("ID|OUTPUT", choice.operand, "A cairn:// id, or an output file")
       ->required();
+  defineExec(app, choice.generator);
+  CLI::App* ticket = add(app, "materialize", "Turn a ticket into an ordinary object",
+                         [&](const Settings& settings) {
+                           return materialize(settings, choice.operand, choice.output);
+                         });
+  ticket->add_option("TICKET", choice.operand, "A ticket, or an archive of them")->required();
+  ticket->add_option("-o", choice.output, "Where to write it; by default in the ticket's place");
   add(app, "gc", "Trim the store to its size limit", collectGarbage);
   add(app, "check", "Verify the store and repair it", withOperand(check))
       ->add_option("OUTPUT", choice.operand,
@@ -93,6 +118,8 @@ int runSubcommand(int argc, char** argv) {
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : usageStatus;
   }
+  if (app.got_subcommand("exec"))
+    return execGenerator(std::move(choice.generator), {argv, argv + argc});
   if (!choice.action) {
     llvm::errs() << app.help();
     return usageStatus;

@@ -11,6 +11,7 @@ cairn_library(job
     counted_job.cpp
     counters.cpp
     display.cpp
+    driver_options.cpp
     explain.cpp
     fact.cpp
     fact_checker.cpp
@@ -28,7 +29,8 @@ cairn_library(job
     reuse.cpp
     schema.cpp
     settings.cpp
+    tickets.cpp
     verify.cpp
-  USES cairn_store)
+  USES cairn_store cairn_ticket)
 cairn_unit_test(job SOURCES compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
                             history_test.cpp)

@@ -6,7 +6,7 @@ namespace cairn {
 namespace {
 
 constexpr auto wordings = makeWordings<BypassReason>({
-    {"link", "the command links"},
+    {"link", "the command both compiles and links"},
     {"no_compile", "the command compiles nothing"},
     {"preprocess", "the command only preprocesses or checks"},
     {"several_sources", "the command compiles several sources"},
@@ -22,7 +22,7 @@ constexpr auto wordings = makeWordings<BypassReason>({
     {"unknown_compiler", "the program is not a clang or GCC that cairn can follow"},
     {"clock", "the result depends on the time"},
     {"untracked_input", "the result depends on something that cannot be recorded"},
-    {"input_changed", "an input changed during the compile"},
+    {"input_changed", "an input changed during the job"},
     {"output_error", "an output could not be written"},
     {"store_error", "the store could not be used"},
     {"worker_error", "the embedded compiler could not finish"},

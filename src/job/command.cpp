@@ -105,18 +105,22 @@ Error expandResponseFiles(Command& command) {
 
 } // namespace
 
+Expected<std::string> currentDirectory() {
+  llvm::SmallString<256> directory;
+  if (const std::error_code code = llvm::sys::fs::current_path(directory))
+    return bypassError(BypassReason::BadCommand, "no working directory: " + code.message());
+  return directory.str().str();
+}
+
 Expected<Command> captureCommand(const std::string& program, ArrayRef<std::string> arguments) {
   for (const char* name : unsupportedVariables)
     if (environmentValue(name))
       return bypassError(BypassReason::UnsupportedVariable, name);
 
-  llvm::SmallString<256> directory;
-  if (const std::error_code code = llvm::sys::fs::current_path(directory))
-    return bypassError(BypassReason::BadCommand, "no working directory: " + code.message());
-
+  CAIRN_ASSIGN(std::string directory, currentDirectory());
   Command command{.program = program,
                   .arguments = arguments,
-                  .directory = directory.str().str(),
+                  .directory = std::move(directory),
                   .variables = variablesNamed(outputVariables)};
   if (llvm::any_of(arguments, namesResponseFile))
     CAIRN_TRY(expandResponseFiles(command));

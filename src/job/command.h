@@ -24,6 +24,9 @@ struct Command {
   }
 };
 
+/// As a command holds it.
+Expected<std::string> currentDirectory();
+
 /// Completes `program` and `arguments` with this process's directory and environment.
 Expected<Command> captureCommand(const std::string& program, ArrayRef<std::string> arguments);
 

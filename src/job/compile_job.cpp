@@ -3,6 +3,8 @@
 #include "job/background.h"
 #include "job/claim.h"
 #include "job/keys.h"
+#include "job/outputs.h"
+#include "job/tickets.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -62,8 +64,23 @@ protected:
                  {&executors_.outside});
   }
 
+  Error deliver(const StoredResult& result) override {
+    if (!settings().tickets || result.outputs.empty())
+      return Job::deliver(result);
+    CAIRN_TRY(writeOutputs(space_.store, ArrayRef(result.outputs).drop_front()));
+    return writeTicket(space_, settings().folder, command_, result);
+  }
+
   Error keep(Execution execution) override {
-    return keepInBackground(execution) ? Error::success() : Job::keep(std::move(execution));
+    if (!settings().tickets)
+      return keepInBackground(execution) ? Error::success() : Job::keep(std::move(execution));
+    // The object stays in place until the store is seen to give it back.
+    CAIRN_TRY(Job::keep(std::move(execution)));
+    const auto result = load<StoredResult>(space_.store, *context_.report.result);
+    if (result && !result->outputs.empty() &&
+        !llvm::errorToBool(writeTicket(space_, settings().folder, command_, *result)))
+      llvm::consumeError(commit());
+    return Error::success();
   }
 
 private:

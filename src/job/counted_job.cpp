@@ -5,8 +5,6 @@
 #include "job/outputs.h"
 #include "support/process.h"
 
-#include <llvm/Support/FileSystem.h>
-
 namespace cairn {
 namespace {
 
@@ -44,9 +42,8 @@ std::optional<int> runCounted(const Settings& settings, ArrayRef<std::string> ar
   const std::optional<int> exitCode = status ? std::optional(*status) : std::nullopt;
   if (!status)
     report.outcome = toBypass(status.takeError(), BypassReason::WorkerError);
-  if (llvm::SmallString<256> directory;
-      report.output.empty() && !llvm::sys::fs::current_path(directory))
-    report.output = canonicalOutput(directory, mainOutputOf(arguments));
+  if (const auto directory = report.output.empty() ? orNothing(currentDirectory()) : std::nullopt)
+    report.output = canonicalOutput(*directory, mainOutputOf(arguments));
   report.microseconds = microsecondsSince(report.time);
   publish(report, arguments, settings);
   return exitCode;

@@ -84,7 +84,7 @@ std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports)
   if (miss.reuse.skippedBackend)
     lines.emplace_back("skipped the back end, as the IR was unchanged");
   if (miss.exitCode != 0)
-    lines.emplace_back("the compile failed, so nothing was stored");
+    lines.emplace_back("the command failed, so nothing was stored");
   return lines;
 }
 
@@ -93,7 +93,7 @@ std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports)
 std::vector<std::string> describeDifferences(const Command& before, const Command& after) {
   std::vector<std::string> lines;
   if (before.program != after.program)
-    lines.push_back("the compiler was " + before.program + " and is now " + after.program);
+    lines.push_back("the program was " + before.program + " and is now " + after.program);
   if (before.directory != after.directory)
     lines.push_back("the directory was " + before.directory + " and is now " + after.directory);
   describeLists("arguments", before.arguments, after.arguments, lines);

@@ -11,7 +11,7 @@ TEST(Explain, NamesEachPartOfACommandThatDiffers) {
   const Command before{"/bin/cc", {"cc", "-O1", "-g", "-g"}, "/one", {"CPATH=a"}};
   const Command after{"/opt/cc", {"cc", "-O2", "-g"}, "/two", {}};
   EXPECT_THAT(describeDifferences(before, after),
-              ElementsAre("the compiler was /bin/cc and is now /opt/cc",
+              ElementsAre("the program was /bin/cc and is now /opt/cc",
                           "the directory was /one and is now /two", "arguments removed: -O1 -g",
                           "arguments added: -O2", "variables removed: CPATH=a"));
 }

@@ -4,23 +4,7 @@
 #include "job/keys.h"
 #include "job/outputs.h"
 
-#include <unistd.h>
-
 namespace cairn {
-namespace {
-constexpr int failureStatus = 1;
-
-/// Prints a job's messages, and gives its exit status: a failure if what it prints is lost.
-int printStreams(StringRef out, StringRef err, int exitCode) {
-  printError(err);
-  if (Error error = writeAll(STDOUT_FILENO, out)) {
-    printError("cairn: stdout: " + llvm::toString(std::move(error)) + "\n");
-    return failureStatus;
-  }
-  return exitCode;
-}
-
-} // namespace
 
 Expected<int> Job::run() {
   keys_.content = keys_.quick = quickKey(command_);
@@ -45,7 +29,9 @@ Error Job::prepare() {
   return Error::success();
 }
 
-Error Job::deliver(const StoredResult& result) { return writeOutputs(space_.store, result); }
+Error Job::deliver(const StoredResult& result) {
+  return writeOutputs(space_.store, result.outputs);
+}
 
 int Job::finishQuickHit(const Match& match) {
   std::vector<ActionKey> used{keys_.quick, match.entry.contentKey, match.job};

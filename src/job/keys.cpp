@@ -33,6 +33,12 @@ ActionKey producerKey(const ObjectId& output) {
   return {keyHasher("producer").add(output).finish()};
 }
 
+ActionKey linkKey(const ObjectId& program) { return {keyHasher("link").add(program).finish()}; }
+
+ActionKey archiveKey(const ObjectId& archive) {
+  return {keyHasher("archive").add(archive).finish()};
+}
+
 ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler) {
   return {keyHasher("back end").add(input.digest).add(encode(compiler.vec())).finish()};
 }

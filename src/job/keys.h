@@ -19,6 +19,10 @@ ActionKey jobKey(const ActionKey& quick, const ObjectId& facts);
 /// Finds the last job that wrote these bytes.
 ActionKey producerKey(const ObjectId& output);
 
+/// Finds the link record of the program with these bytes, and the members of an archive.
+ActionKey linkKey(const ObjectId& program);
+ActionKey archiveKey(const ObjectId& archive);
+
 /// `compiler` holds the content ids of the compiler's files.
 ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler);
 

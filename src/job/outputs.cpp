@@ -12,10 +12,14 @@
 namespace cairn {
 namespace {
 
-constexpr mode_t outputMode = 0666;
-
 /// Writes a file's bytes to a descriptor.
 using Contents = function_ref<Error(int fd)>;
+
+mode_t permissionsOf(WriteMode mode) {
+  return mode == WriteMode::ReplaceProgram || mode == WriteMode::ReplaceProgramUnlessEmpty
+             ? programPermissions
+             : dataPermissions;
+}
 
 /// The file that is there, if any.
 Expected<std::optional<FileStat>> inspect(const std::string& path, WriteMode mode) {
@@ -29,11 +33,11 @@ Error finishWriting(Fd file, const std::string& path) {
   return ::close(file.release()) == 0 ? Error::success() : systemError("cannot write " + path);
 }
 
-Error replaceFile(const std::string& path, bool exists, Contents contents) {
+Error replaceFile(const std::string& path, mode_t permissions, bool exists, Contents contents) {
   const std::string temporary = path.substr(0, path.rfind('/') + 1) + ".cairn-" +
                                 llvm::utohexstr(currentFileTime()) + "-" +
                                 std::to_string(::getpid());
-  CAIRN_ASSIGN(Fd file, openFile(temporary, O_WRONLY | O_CREAT | O_EXCL, outputMode));
+  CAIRN_ASSIGN(Fd file, openFile(temporary, O_WRONLY | O_CREAT | O_EXCL, permissions));
   llvm::scope_exit discard([&] { ::unlink(temporary.c_str()); });
   CAIRN_TRY(contents(file.get()));
   CAIRN_TRY(finishWriting(std::move(file), path));
@@ -45,31 +49,47 @@ Error replaceFile(const std::string& path, bool exists, Contents contents) {
   return Error::success();
 }
 
-Error overwriteFile(const std::string& path, bool exists, Contents contents) {
-  CAIRN_ASSIGN(Fd file, openFile(path, O_WRONLY | O_CREAT, outputMode));
+Error overwriteFile(const std::string& path, mode_t permissions, const std::optional<FileStat>& old,
+                    Contents contents) {
+  CAIRN_ASSIGN(Fd file, openFile(path, O_WRONLY | O_CREAT, permissions));
   CAIRN_TRY(contents(file.get()));
-  if (exists && ::ftruncate(file.get(), ::lseek(file.get(), 0, SEEK_CUR)) != 0)
+  if (old && ::ftruncate(file.get(), ::lseek(file.get(), 0, SEEK_CUR)) != 0)
     return systemError("cannot write " + path);
+  if (old && permissions == programPermissions &&
+      ::fchmod(file.get(), (old->mode | modeOfNewFile(0111)) & programPermissions) != 0)
+    return systemError("cannot make " + path + " executable");
   return finishWriting(std::move(file), path);
 }
 
-Error writeOutput(const std::string& path, WriteMode mode, Contents contents) {
+Error writeOutputWith(const std::string& path, WriteMode mode, Contents contents) {
   CAIRN_ASSIGN(const std::optional<FileStat> old, inspect(path, mode));
-  const bool keepsFile = mode == WriteMode::InPlace ||
-                         (mode == WriteMode::ReplaceUnlessEmpty && old && old->size == 0);
-  return (keepsFile ? overwriteFile : replaceFile)(path, old.has_value(), contents);
+  const bool keepsEmpty =
+      mode == WriteMode::ReplaceUnlessEmpty || mode == WriteMode::ReplaceProgramUnlessEmpty;
+  if (mode == WriteMode::InPlace || (keepsEmpty && old && old->size == 0))
+    return overwriteFile(path, permissionsOf(mode), old, contents);
+  return replaceFile(path, permissionsOf(mode), old.has_value(), contents);
 }
 
 } // namespace
+
+mode_t modeOfNewFile(mode_t permissions) {
+  const mode_t mask = ::umask(0);
+  ::umask(mask);
+  return S_IFREG | (permissions & ~mask);
+}
+
+Error writeOutput(const std::string& path, WriteMode mode, StringRef bytes) {
+  return writeOutputWith(path, mode, [&](int fd) { return writeAll(fd, bytes); });
+}
 
 Error checkOutputPath(const std::string& path) {
   return inspect(path, WriteMode::Replace).takeError();
 }
 
-Error writeOutputs(Store& store, const StoredResult& result) {
+Error writeOutputs(Store& store, ArrayRef<StoredOutput> outputs) {
   // The object comes first in the list and goes last: a build tool takes it as a sign of success.
-  for (const StoredOutput& output : llvm::reverse(result.outputs))
-    CAIRN_TRY(writeOutput(output.path, output.mode, [&](int fd) -> Error {
+  for (const StoredOutput& output : llvm::reverse(outputs))
+    CAIRN_TRY(writeOutputWith(output.path, output.mode, [&](int fd) -> Error {
       CAIRN_ASSIGN(const bool found, store.stream(output.content, [&](StringRef piece) {
         return writeAll(fd, piece);
       }));
@@ -78,16 +98,31 @@ Error writeOutputs(Store& store, const StoredResult& result) {
   return Error::success();
 }
 
+void anchorOutput(Workspace& space, Anchor anchor) {
+  if (const auto status = space.store.hasAnchor(anchor) ? std::nullopt : statPath(anchor.path)) {
+    anchor.status = *status;
+    space.pending.anchors.push_back(std::move(anchor));
+  }
+}
+
 Error applyExecution(const Execution& execution) {
   if (execution.applied)
     return Error::success();
   for (const OutputFile& output : llvm::reverse(execution.outputs))
-    CAIRN_TRY(
-        writeOutput(output.path, output.mode, [&](int fd) { return writeAll(fd, output.bytes); }));
+    CAIRN_TRY(writeOutput(output.path, output.mode, output.bytes));
   for (const std::string& path : execution.removed)
     if (::unlink(path.c_str()) != 0 && errno != ENOENT)
       return systemError("cannot remove " + path);
   return Error::success();
+}
+
+int printStreams(StringRef out, StringRef err, int exitCode) {
+  printError(err);
+  if (Error error = writeAll(STDOUT_FILENO, out)) {
+    printError("cairn: stdout: " + llvm::toString(std::move(error)) + "\n");
+    return failureStatus;
+  }
+  return exitCode;
 }
 
 void printError(StringRef text) { llvm::consumeError(writeAll(STDERR_FILENO, text)); }

@@ -24,11 +24,14 @@ void logMiss(llvm::json::OStream& json, const MissReport& miss) {
 
 } // namespace
 
+std::string absoluteOutput(StringRef directory, StringRef path) {
+  return (path.starts_with("/") ? path : directory + "/" + path).str();
+}
+
 std::string canonicalOutput(StringRef directory, StringRef path) {
   if (path.empty())
     return "";
-  llvm::SmallString<256> absolute = path;
-  llvm::sys::path::make_absolute(directory, absolute);
+  llvm::SmallString<256> absolute(absoluteOutput(directory, path));
   llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
   return absolute.str().str();
 }
@@ -64,6 +67,8 @@ std::string formatLogLine(const JobReport& report, ArrayRef<std::string> argumen
       json.attribute("key", toUrl(*report.key));
     if (report.result)
       json.attribute("result", toUrl(*report.result));
+    if (report.ticketBytesLinked != 0)
+      json.attribute("ticket_bytes_linked", report.ticketBytesLinked);
     json.attribute("duration_us", report.microseconds);
     json.attributeArray("command", [&] {
       for (const std::string& argument : arguments)

@@ -36,6 +36,7 @@ struct JobReport {
   std::optional<ObjectId> result;
   uint64_t microseconds = 0;
   uint64_t savedMicroseconds = 0;
+  uint64_t ticketBytesLinked = 0; ///< What the linker was given in the place of tickets.
 
   /// "hit", "miss" or "bypass".
   StringRef outcomeName() const {
@@ -43,11 +44,13 @@ struct JobReport {
   }
   static auto fields(auto& self) {
     return std::tie(self.time, self.output, self.outcome, self.key, self.record, self.result,
-                    self.microseconds, self.savedMicroseconds);
+                    self.microseconds, self.savedMicroseconds, self.ticketBytesLinked);
   }
 };
 
-/// An output's absolute path, without `.` and `..`.
+/// A path that leads to the output from anywhere.
+std::string absoluteOutput(StringRef directory, StringRef path);
+/// A name for the output: its absolute path, without `.` and `..`.
 std::string canonicalOutput(StringRef directory, StringRef path);
 
 /// The line that CAIRN_REMARKS prints.

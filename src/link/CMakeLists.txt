@@ -1,0 +1,2 @@
+cairn_library(link SOURCES link_job.cpp link_plan.cpp link_record.cpp redeem.cpp resolver.cpp
+              USES cairn_trace)

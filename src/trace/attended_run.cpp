@@ -2,9 +2,6 @@
 
 #include <llvm/ADT/STLExtras.h>
 
-#include <array>
-#include <csignal>
-
 #include <poll.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
@@ -14,8 +11,6 @@
 
 namespace cairn {
 namespace {
-
-constexpr std::array endingSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 
 struct Stream {
   Fd ours;
@@ -126,6 +121,8 @@ void shareFate(const CapturedRun& run) {
 }
 
 } // namespace
+
+int shellStatus(ExitStatus status) { return status.code().value_or(128 + WTERMSIG(status.raw)); }
 
 Expected<CapturedRun> runAttended(ProcessSpec spec) {
   CAIRN_ASSIGN(Stream out, makePipe());

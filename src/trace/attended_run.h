@@ -3,7 +3,15 @@
 
 #include "support/process.h"
 
+#include <array>
+#include <csignal>
+
 namespace cairn {
+
+constexpr std::array endingSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+
+/// The exit status, or 128 plus the number of a signal, as shells report it.
+int shellStatus(ExitStatus status);
 
 /// Runs a program to its end and keeps what it prints. It shares this process's stdin. If this
 /// process's stderr is a terminal, the program's is a raw terminal of the same size.

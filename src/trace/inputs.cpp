@@ -27,8 +27,9 @@ bool isSystemOrPrecompiled(StringRef path) {
 
 class InputRecorder {
 public:
-  InputRecorder(const Task& task, FileTime startedAt, FactRecorder& recorder)
-      : task_(task), startedAt_(startedAt), recorder_(recorder) {
+  InputRecorder(const Task& task, Stage stage, FileTime startedAt, FactRecorder& recorder)
+      : task_(task), compiles_(stage == Stage::Compile), startedAt_(startedAt),
+        recorder_(recorder) {
     for (StringRef argument : task.givenArguments)
       if (const auto status = argument.consume_front("@") ? statPath(argument) : std::nullopt)
         responseFiles_.insert(status->identity);
@@ -38,8 +39,10 @@ public:
   void record(const Event& event) {
     if (event.call == Call::LocalTime)
       recorder_.spoil(BypassReason::Clock, "__DATE__, __TIME__ or __TIMESTAMP__");
-    else if (event.call == Call::Load)
+    else if (event.call == Call::Load && compiles_)
       recorder_.spoil(BypassReason::Plugin, event.path);
+    else if (event.call == Call::Load && event.path.contains('/'))
+      recorder_.lookUp(event.path); // The LTO plugin. Once loaded, it is a Library too.
     else if (event.call == Call::Unmodelled)
       recorder_.spoil(BypassReason::UntrackedInput, "the compiler used " + event.path);
     else if (event.looksUp())
@@ -47,7 +50,8 @@ public:
   }
 
   void finish() {
-    recordTimestamps();
+    if (compiles_)
+      recordTimestamps();
     if (task_.command.responseFiles == Digest{})
       return;
     const auto again = orNothing(captureCommand(task_.command.program, task_.givenArguments));
@@ -116,11 +120,11 @@ private:
   std::optional<Input> examine(const Event& event) {
     const bool settled = event.status.isSettled(startedAt_);
     std::optional<std::string> bytes;
-    if (!settled || !isSystemOrPrecompiled(event.path)) {
+    if (!settled || (compiles_ && !isSystemOrPrecompiled(event.path))) {
       bytes = orNothing(readFile(event.path));
       if (!bytes)
         return std::nullopt;
-      comparesTimes_ = comparesTimes_ || comparesTimes(*bytes);
+      comparesTimes_ = comparesTimes_ || (compiles_ && comparesTimes(*bytes));
     }
     if (settled) {
       const auto digest =
@@ -159,6 +163,7 @@ private:
   }
 
   const Task& task_;
+  bool compiles_;
   FileTime startedAt_;
   FactRecorder& recorder_;
   std::set<FileIdentity> responseFiles_;
@@ -170,9 +175,9 @@ private:
 
 } // namespace
 
-void recordInputs(ArrayRef<Event> events, const Task& task, FileTime startedAt,
+void recordInputs(ArrayRef<Event> events, const Task& task, Stage stage, FileTime startedAt,
                   FactRecorder& recorder) {
-  InputRecorder inputs(task, startedAt, recorder);
+  InputRecorder inputs(task, stage, startedAt, recorder);
   for (const Event& event : events)
     inputs.record(event);
   inputs.finish();

@@ -11,7 +11,7 @@
 namespace cairn {
 
 /// `startedAt` is a time before the compile began.
-void recordInputs(ArrayRef<Event> events, const Task& task, FileTime startedAt,
+void recordInputs(ArrayRef<Event> events, const Task& task, Stage stage, FileTime startedAt,
                   FactRecorder& recorder);
 
 } // namespace cairn

@@ -136,7 +136,7 @@ TEST_F(Inputs, AnEditThatStatCannotSeeSpoils) {
     const Event opened{
         .call = Call::Open, .path = "a.c", .status = status, .fingerprint = fingerprint.value()};
     FactRecorder recorder;
-    recordInputs(opened, {{}, {}, {}, digests}, status.changed, recorder);
+    recordInputs(opened, {{}, {}, {}, digests}, Stage::Compile, status.changed, recorder);
     return recorder.spoiled().has_value();
   };
   EXPECT_TRUE(isSpoiled("int n = 1;\n"));

@@ -1,6 +1,7 @@
 #include "trace/noise.h"
 
 #include "support/process.h"
+#include "trace/programs.h"
 
 #include <unistd.h>
 
@@ -21,6 +22,12 @@ StringRef jobserverPath() {
       .first;
 }
 
+/// Linkers size their threads and their memory by the machine, and write the same bytes on any.
+bool describesMachine(StringRef path) {
+  return path.starts_with("/sys/") || (path.starts_with("/proc/") && !path.contains("/fd/") &&
+                                       !path.contains("/cwd/") && !path.contains("/root/"));
+}
+
 bool isKernelNoise(const Event& event, const CompilePlan& plan) {
   const StringRef path = event.path;
   if (path == "/dev/null" || path == "/dev/urandom")
@@ -35,7 +42,9 @@ bool isKernelNoise(const Event& event, const CompilePlan& plan) {
 
 } // namespace
 
-void dropNoise(std::vector<Event>& events, const CompilePlan& plan) {
+void dropNoise(std::vector<Event>& events, const CompilePlan& plan, Stage stage) {
+  std::map<uint32_t, Tool> tools = toolsOf(events);
+  std::erase_if(events, [&](const Event& event) { return tools[event.process] == Tool::Runner; });
   const StringRef jobserver = jobserverPath();
   std::optional<StringRef> justTried;
   size_t kept = 0;
@@ -44,7 +53,8 @@ void dropNoise(std::vector<Event>& events, const CompilePlan& plan) {
     justTried = triesTemporaryFolder(event) ? std::optional(event.path) : std::nullopt;
     const bool namesFile = event.looksUp() || event.writes();
     const bool isNoise = justTried || checksTried || isKernelNoise(event, plan) ||
-                         event.path.empty() || event.path == jobserver;
+                         event.path.empty() || event.path == jobserver ||
+                         (stage == Stage::Link && describesMachine(event.path));
     if (!namesFile || !isNoise)
       events[kept++] = event;
   }

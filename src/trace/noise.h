@@ -6,6 +6,6 @@
 
 namespace cairn {
 
-void dropNoise(std::vector<Event>& events, const CompilePlan& plan);
+void dropNoise(std::vector<Event>& events, const CompilePlan& plan, Stage stage);
 
 } // namespace cairn

@@ -1,19 +1,20 @@
 #include "trace/outputs.h"
 
+#include "job/outputs.h"
 #include "trace/programs.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/Support/Path.h>
 
 namespace cairn {
 namespace {
-
-constexpr mode_t usualMode = 0666;
 
 /// A path that the compile wrote or removed.
 struct Touched {
   bool exists = false;
   bool isTemporary = false; ///< The compile made the name up, so no file had it before.
+  bool mayBeProgram = false;
   WriteMode mode = WriteMode::Replace;
   /// The permissions that the file got by being created in the usual way, or had before.
   std::optional<uint64_t> plainMode;
@@ -21,10 +22,13 @@ struct Touched {
   std::optional<FileStat> finished; ///< As its last writer left it.
 };
 
-mode_t currentUmask() {
-  const mode_t mask = ::umask(0);
-  ::umask(mask);
-  return mask;
+/// What comes before the suffixes of a name that libiberty's make_temp_file gave: "/tmp/ccXXXXXX".
+/// GCC's LTO makes further names by adding others.
+std::optional<StringRef> temporaryStem(StringRef path) {
+  const StringRef name = llvm::sys::path::filename(path), stem = name.split('.').first;
+  if (!stem.starts_with("cc") || stem.size() != 8)
+    return std::nullopt;
+  return path.drop_back(name.size() - stem.size());
 }
 
 class Player {
@@ -48,6 +52,13 @@ public:
 
   bool touches(StringRef path) const { return files_.contains(path); }
 
+  /// lld and mold hold their old output open while they remove it, so that its blocks are freed
+  /// later (unlinkAsync in lld/Common/Filesystem.cpp).
+  bool removesUnread(const Event& event) {
+    return event.call == Call::Remove &&
+           (tools_[event.process] == Tool::Lld || tools_[event.process] == Tool::Mold);
+  }
+
   Effects effects() {
     Effects effects;
     for (const auto& [path, file] : files_) {
@@ -59,10 +70,10 @@ public:
         continue;
       if (file.isTemporary)
         recorder_.spoil(BypassReason::SpecialOutput, "the compiler left the temporary " + path);
-      if (Expected<std::string> bytes = readBack(path, file)) {
-        effects.outputs.push_back({path.str(), file.mode, std::move(*bytes)});
+      if (Expected<OutputFile> output = readBack(path, file)) {
+        effects.outputs.push_back(std::move(*output));
       } else {
-        const Bypass bypass = toBypass(bytes.takeError(), BypassReason::OutputError);
+        const Bypass bypass = toBypass(output.takeError(), BypassReason::OutputError);
         recorder_.spoil(bypass.reason, bypass.detail);
       }
     }
@@ -73,6 +84,10 @@ private:
   void fail(const Event& event) {
     recorder_.spoil(BypassReason::OutputError,
                     llvm::toString(systemError("cannot write " + event.path, event.error)));
+  }
+
+  bool hasTemporaryStem(StringRef path) const {
+    return llvm::is_contained(temporaryStems_, temporaryStem(path));
   }
 
   /// BFD, which opens its outputs as "w+", first unlinks an old file (bfd/cache.c).
@@ -90,15 +105,22 @@ private:
     const auto [place, isNew] = files_.try_emplace(event.path);
     Touched& file = place->second;
     if (!file.exists) {
-      if (!exclusive && (event.flags & O_TRUNC) == 0)
+      const bool isMadeUp = exclusive || hasTemporaryStem(event.path);
+      if (!isMadeUp && (event.flags & O_TRUNC) == 0)
         recorder_.spoil(BypassReason::SpecialOutput, "the compiler added to " + event.path);
       if (isNew) {
-        file.isTemporary = exclusive;
+        file.isTemporary = isMadeUp;
         file.mode = exclusive             ? WriteMode::Replace
                     : unlinksFirst(event) ? WriteMode::ReplaceUnlessEmpty
                                           : WriteMode::InPlace;
       }
-      file.plainMode = event.mode == usualMode ? std::optional(event.status.mode) : std::nullopt;
+      file.mayBeProgram = isLinker(tools_[event.process]) && (event.flags & O_ACCMODE) == O_RDWR;
+      if (file.mayBeProgram && event.status.mode != modeOfNewFile(event.mode))
+        recorder_.spoil(BypassReason::SpecialOutput, event.path + " had unusual permissions");
+      file.plainMode =
+          event.mode == dataPermissions ? std::optional(event.status.mode) : std::nullopt;
+      if (const auto stem = exclusive ? temporaryStem(event.path) : std::nullopt)
+        temporaryStems_.push_back(*stem);
     } else if (file.identity != event.status.identity) {
       recorder_.spoil(BypassReason::OutputError, "another program replaced " + event.path);
     }
@@ -108,9 +130,15 @@ private:
   }
 
   void rename(const Event& event) {
+    Touched file = files_.lookup(event.path);
+    // mold puts any old output in the place of its temporary, and overwrites all of it.
+    if (!file.exists && tools_[event.process] == Tool::Mold && files_.lookup(event.other).exists) {
+      files_[event.other].identity = event.status.identity;
+      files_[event.path] = {};
+      return;
+    }
     if (event.failed())
       return fail(event);
-    Touched file = files_.lookup(event.path);
     if (!file.exists)
       return recorder_.spoil(BypassReason::SpecialOutput, "the compiler moved " + event.path);
     files_[event.path].exists = false;
@@ -125,6 +153,7 @@ private:
       return fail(event);
     Touched& file = files_[event.path];
     file.exists = false;
+    file.isTemporary |= hasTemporaryStem(event.path);
     file.mode = WriteMode::Replace;
   }
 
@@ -133,20 +162,27 @@ private:
       place->second.finished = event.status;
   }
 
-  static Expected<std::string> readBack(StringRef path, const Touched& file) {
+  static Expected<OutputFile> readBack(StringRef path, const Touched& file) {
     CAIRN_ASSIGN(const Fd fd, openFile(path, O_RDONLY | O_NONBLOCK));
     CAIRN_ASSIGN(std::string bytes, readAll(fd.get()));
     const auto status = statFd(fd.get());
     if (!status || status != file.finished || status->identity != file.identity)
       return makeError("another program wrote " + path + " during the compile");
-    if (status->mode != file.plainMode && status->mode != (S_IFREG | (usualMode & ~currentUmask())))
+    const bool isData =
+        status->mode == file.plainMode || status->mode == modeOfNewFile(dataPermissions);
+    const bool isProgram = file.mayBeProgram && status->mode == modeOfNewFile(programPermissions);
+    if (isData == isProgram)
       return bypassError(BypassReason::SpecialOutput, path + " has unusual permissions");
-    return bytes;
+    const WriteMode asProgram = file.mode == WriteMode::ReplaceUnlessEmpty
+                                    ? WriteMode::ReplaceProgramUnlessEmpty
+                                    : WriteMode::ReplaceProgram;
+    return OutputFile{path.str(), isProgram ? asProgram : file.mode, std::move(bytes)};
   }
 
   std::map<uint32_t, Tool> tools_;
   FactRecorder& recorder_;
   llvm::MapVector<StringRef, Touched> files_;
+  std::vector<StringRef> temporaryStems_;
 };
 
 } // namespace
@@ -157,6 +193,8 @@ Effects takeEffects(std::vector<Event>& events, FactRecorder& recorder) {
   for (const Event& event : events) {
     if (event.reads() && !player.touches(event.path))
       readFirst.push_back(event.path);
+    else if (player.removesUnread(event) && !readFirst.empty() && readFirst.back() == event.path)
+      readFirst.pop_back();
     player.play(event);
   }
   for (const StringRef path : readFirst)

@@ -16,25 +16,14 @@ namespace {
 
 using llvm::sys::path::filename;
 
+constexpr StringRef ltoWrapper = "lto-wrapper";
+
 template <class T> std::optional<T> readAt(StringRef bytes, uint64_t offset) {
   if (offset > bytes.size() || bytes.size() - offset < sizeof(T))
     return std::nullopt;
   T value;
   std::memcpy(&value, bytes.data() + offset, sizeof value);
   return value;
-}
-
-/// The dynamic loader that a 64-bit ELF file names, given the start of the file.
-std::optional<StringRef> loaderOf(StringRef start) {
-  const auto header = readAt<Elf64_Ehdr>(start, 0);
-  if (!header || !start.starts_with(ELFMAG) || header->e_ident[EI_CLASS] != ELFCLASS64)
-    return std::nullopt;
-  for (size_t index = 0; index < header->e_phnum; ++index) {
-    const auto segment = readAt<Elf64_Phdr>(start, header->e_phoff + index * sizeof(Elf64_Phdr));
-    if (segment && segment->p_type == PT_INTERP)
-      return start.substr(segment->p_offset, segment->p_filesz);
-  }
-  return std::nullopt;
 }
 
 bool startsProgram(const Event& event) {
@@ -52,6 +41,30 @@ void recordProgram(StringRef name, ArrayRef<FileIdentity> found, FactRecorder& r
 
 bool testsProgram(const Event& event) {
   return event.call == Call::Access && (event.flags & X_OK) != 0;
+}
+
+/// GCC's link helpers try a program with `stat`, and then with `access` if it exists. Makes that
+/// look like any other test.
+void unifyTests(std::vector<Event>& events, ArrayRef<StringRef> folders) {
+  std::map<uint32_t, Tool> tools = toolsOf(events);
+  size_t kept = 0;
+  for (size_t index = 0; index < events.size(); ++index) {
+    Event event = events[index];
+    const auto holdsIt = [&](StringRef folder) {
+      return folder.rtrim('/') == event.path.rsplit('/').first;
+    };
+    if (event.call == Call::Stat && tools[event.process] == Tool::LinkHelper) {
+      if (index + 1 < events.size() && testsProgram(events[index + 1]) &&
+          events[index + 1].path == event.path)
+        continue;
+      if (event.failed() && llvm::any_of(folders, holdsIt)) {
+        event.call = Call::Access;
+        event.flags = X_OK;
+      }
+    }
+    events[kept++] = event;
+  }
+  events.resize(kept);
 }
 
 /// How many of the events, from the first on, are one whole walk along `folders`. Zero if none.
@@ -77,6 +90,8 @@ size_t lengthOfWalk(ArrayRef<Event> events, ArrayRef<StringRef> folders) {
 } // namespace
 
 Tool toolOf(StringRef executable) {
+  if (filename(executable) == ltoWrapper)
+    return Tool::LinkHelper;
   llvm::SmallVector<StringRef, 8> words;
   llvm::SplitString(filename(executable), words, "-.");
   for (const StringRef word : llvm::reverse(words)) {
@@ -86,6 +101,10 @@ Tool toolOf(StringRef executable) {
                           .Cases({"clang", "clang++"}, Tool::Compiler)
                           .Cases({"as", "gas"}, Tool::Assembler)
                           .Case("objcopy", Tool::ObjectCopier)
+                          .Cases({"ld", "bfd", "gold"}, Tool::GnuLinker)
+                          .Case("lld", Tool::Lld)
+                          .Case("mold", Tool::Mold)
+                          .Cases({"collect2", "lto1"}, Tool::LinkHelper)
                           .Default(Tool::Unknown);
     if (tool != Tool::Unknown)
       return tool;
@@ -95,10 +114,29 @@ Tool toolOf(StringRef executable) {
 
 std::map<uint32_t, Tool> toolsOf(ArrayRef<Event> events) {
   std::map<uint32_t, Tool> tools;
-  for (const Event& event : events)
-    if (event.call == Call::Start)
-      tools[event.process] = toolOf(event.path);
+  bool isInLto = false;
+  for (const Event& event : events) {
+    if (event.call != Call::Start)
+      continue;
+    // A script is started under its own name, not as "sh".
+    const bool isRunner =
+        isInLto && llvm::is_contained({"make", "sh", "touch", "mv"}, filename(event.other));
+    tools[event.process] = isRunner ? Tool::Runner : toolOf(event.path);
+    isInLto |= filename(event.path) == ltoWrapper;
+  }
   return tools;
+}
+
+std::optional<StringRef> loaderOf(StringRef start) {
+  const auto header = readAt<Elf64_Ehdr>(start, 0);
+  if (!header || !start.starts_with(ELFMAG) || header->e_ident[EI_CLASS] != ELFCLASS64)
+    return std::nullopt;
+  for (size_t index = 0; index < header->e_phnum; ++index) {
+    const auto segment = readAt<Elf64_Phdr>(start, header->e_phoff + index * sizeof(Elf64_Phdr));
+    if (segment && segment->p_type == PT_INTERP)
+      return start.substr(segment->p_offset, segment->p_filesz);
+  }
+  return std::nullopt;
 }
 
 Error checkTraceable(const std::string& program) {
@@ -134,6 +172,7 @@ std::vector<ProgramFile> recordPrograms(ArrayRef<Event> events, FactRecorder& re
   llvm::StringMap<FileStat> seen;
   llvm::StringMap<llvm::SmallVector<FileIdentity, 1>> startedByName;
   llvm::StringSet<> searched;
+  std::map<uint32_t, Tool> tools = toolsOf(events);
   for (const Event& event : events) {
     if (event.call == Call::ExecOnPath)
       searched.insert(event.path);
@@ -143,8 +182,8 @@ std::vector<ProgramFile> recordPrograms(ArrayRef<Event> events, FactRecorder& re
       continue;
 
     if (event.call == Call::Start) {
-      if (toolOf(event.path) == Tool::Unknown)
-        recorder.spoil(BypassReason::UnknownCompiler, "the compile ran " + event.path);
+      if (tools[event.process] == Tool::Unknown)
+        recorder.spoil(BypassReason::UnknownCompiler, "the compiler ran " + event.path);
       // Drivers find their parts relative to where they really are.
       recorder.add({FactKind::RealPath, event.other.str(), Digest::of(event.path)});
       startedByName[filename(event.other)].push_back(event.status.identity);
@@ -163,6 +202,7 @@ std::vector<ProgramFile> recordPrograms(ArrayRef<Event> events, FactRecorder& re
 void foldPathSearches(std::vector<Event>& events, FactRecorder& recorder) {
   llvm::SmallVector<StringRef, 32> folders;
   environmentValue("PATH").value_or("").split(folders, ':');
+  unifyTests(events, folders);
   llvm::StringSet<> recorded;
   size_t kept = 0;
   for (size_t index = 0; index < events.size(); ++index) {

@@ -2,8 +2,10 @@
 //
 // open(2) takes its mode as a variadic argument. The calling convention passes it like a named one.
 #include "trace/shim_hook.h"
+#include "trace/shim_swap.h"
 
 #include <cerrno>
+#include <climits>
 #include <cstdio>
 
 #include <dirent.h>
@@ -25,10 +27,12 @@ bool isPlain(int folder, const char* path) {
 }
 
 int opened(int fd, int folder, const char* path, int flags, mode_t mode) {
-  if (!isPlain(folder, path))
-    return fd;
-  const Entry entry{Call::Open, path, "", errorIf(fd < 0), flags, mode};
-  fd < 0 ? log(entry) : logWithFile(entry, fd);
+  if (isPlain(folder, path)) {
+    const Entry entry{Call::Open, path, "", errorIf(fd < 0), flags, mode};
+    fd < 0 ? log(entry) : logWithFile(entry, fd);
+  }
+  if (fd >= 0 && (flags & O_ACCMODE) == O_RDONLY)
+    swapTickets(fd);
   return fd;
 }
 
@@ -74,6 +78,24 @@ Result called(Call call, Result result, int folder, const char* path, int flags 
 char* resolved(char* result, const char* path) {
   log({Call::RealPath, path, result != nullptr ? result : "", errorIf(result == nullptr)});
   return result;
+}
+
+/// glob reads folders by calls of its own. GNU ld uses it for the `include` lines of ld.so.conf.
+void logGlob(const char* pattern) {
+  const char* slash = std::strrchr(pattern, '/');
+  const size_t length = slash != nullptr ? slash - pattern : 0;
+  char folder[PATH_MAX] = {};
+  if (length == 0 || length >= sizeof folder || std::strcspn(pattern, "*?[\\{~") < length)
+    return log({Call::Unmodelled, "glob"});
+  std::memcpy(folder, pattern, length);
+  const int number = errno;
+  struct stat status;
+  const int error = errorIf(quietStat(AT_FDCWD, folder, &status, 0) != 0);
+  log({.call = Call::List,
+       .path = folder,
+       .error = error,
+       .status = error == 0 ? &status : nullptr});
+  errno = number;
 }
 
 int renamed(int result, int fromFolder, const char* from, int toFolder, const char* to) {
@@ -173,6 +195,14 @@ CAIRN_HOOK(DIR*, opendir, const char* path) {
   folder == nullptr ? log(entry) : logWithFile(entry, ::dirfd(folder));
   return folder;
 }
+
+#define CAIRN_HOOK_GLOB(name)                                                                      \
+  CAIRN_HOOK(int, name, const char* pattern, int flags, void* onError, void* found) {              \
+    logGlob(pattern);                                                                              \
+    return CAIRN_NEXT(name)(pattern, flags, onError, found);                                       \
+  }
+CAIRN_HOOK_GLOB(glob)
+CAIRN_HOOK_GLOB(glob64)
 
 CAIRN_HOOK(ssize_t, readlink, const char* path, char* target, size_t size) {
   return called(Call::ReadLink, CAIRN_NEXT(readlink)(path, target, size), AT_FDCWD, path);

@@ -8,6 +8,7 @@
 
 #include <fcntl.h>
 #include <link.h>
+#include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
@@ -26,6 +27,7 @@ bool attached = false;
 TraceHeader* trace = nullptr;
 uint32_t process = 0;
 uint64_t firstOffset = 0;
+pid_t owner = 0; ///< The child of a vfork has another id, and none of this is its own.
 
 class KeptErrno {
 public:
@@ -104,6 +106,12 @@ void announce() {
   ::dl_iterate_phdr(announceLibrary, nullptr);
 }
 
+/// The child of a fork goes on under its parent's number, as mold's does with all of the work.
+void takeOver() {
+  owner = ::getpid();
+  firstOffset = __atomic_load_n(&trace->used, __ATOMIC_RELAXED);
+}
+
 /// Another library's constructor may make calls before the shim's has run.
 bool attach() {
   if (attached)
@@ -113,7 +121,7 @@ bool attach() {
   if (trace == nullptr)
     return false;
   process = __atomic_fetch_add(&trace->processes, 1, __ATOMIC_RELAXED);
-  firstOffset = __atomic_load_n(&trace->used, __ATOMIC_RELAXED);
+  takeOver();
   ::prctl(PR_SET_PDEATHSIG, SIGTERM); // Even a cairn that is killed leaves no compiler running.
   announce();
   return true;
@@ -134,12 +142,15 @@ bool takeFingerprint(int fd, uint64_t size, uint64_t& value) {
 
 [[gnu::constructor]] void start() {
   const KeptErrno kept;
-  attach();
+  if (attach())
+    ::pthread_atfork(nullptr, nullptr, takeOver);
 }
 
+enum class Exit : uint8_t { Orderly, Hasty };
+
 /// Notes how the process leaves its files, so that a later write by another job shows.
-[[gnu::destructor]] void finish() {
-  if (trace == nullptr)
+void finish(Exit exit) {
+  if (trace == nullptr || ::getpid() != owner)
     return;
   const uint64_t end = __atomic_load_n(&trace->used, __ATOMIC_RELAXED);
   if (end > trace->capacity)
@@ -153,18 +164,31 @@ bool takeFingerprint(int fd, uint64_t size, uint64_t& value) {
     if (record->process == process && record->call == Call::Open && record->error == 0 &&
         (record->flags & O_ACCMODE) != O_RDONLY) {
       // GCC leaves some dumps open, and exit would write their ends only after this function.
-      std::fflush(nullptr);
+      if (exit == Exit::Orderly)
+        std::fflush(nullptr);
       appendWithPath({Call::Finish, path}, path);
     }
+    if (record->process == process && record->call == Call::Load)
+      logLibraries();
     offset += size;
   }
 }
+
+[[gnu::destructor]] void end() { finish(Exit::Orderly); }
 
 } // namespace
 
 int quietStat(int folder, const char* path, struct stat* status, int flags) {
   return static_cast<int>(::syscall(SYS_newfstatat, folder, path, status, flags));
 }
+
+void logLibraries() {
+  const KeptErrno kept;
+  if (attach())
+    ::dl_iterate_phdr(announceLibrary, nullptr);
+}
+
+void logHastyExit() { finish(Exit::Hasty); }
 
 void log(const Entry& entry) {
   const KeptErrno kept;

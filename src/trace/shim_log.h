@@ -22,6 +22,11 @@ void logWithFile(Entry entry, int fd);
 /// Adds the present status of `path`.
 void logWithPath(Entry entry, const char* path);
 
+/// Logs the libraries that the process holds, which plugins have added to since it began.
+void logLibraries();
+/// For a process that ends without its destructors.
+void logHastyExit();
+
 /// `fstatat`, unseen by the trace.
 int quietStat(int folder, const char* path, struct stat* status, int flags);
 

@@ -109,6 +109,20 @@ CAIRN_HOOK(void*, dlopen, const char* path, int flags) {
   return CAIRN_NEXT(dlopen)(path, flags);
 }
 
+CAIRN_HOOK(int, dlclose, void* library) {
+  logLibraries();
+  return CAIRN_NEXT(dlclose)(library);
+}
+
+// lld and mold end this way, to save the time of destructors.
+#define CAIRN_HOOK_EXIT(function)                                                                  \
+  CAIRN_HOOK(void, function, int status) {                                                         \
+    logHastyExit();                                                                                \
+    CAIRN_NEXT(function)(status);                                                                  \
+  }
+CAIRN_HOOK_EXIT(_exit)
+CAIRN_HOOK_EXIT(_Exit)
+
 #define CAIRN_HOOK_GETENV(function)                                                                \
   CAIRN_HOOK(char*, function, const char* name) {                                                  \
     log({Call::Variable, name});                                                                   \
@@ -169,6 +183,8 @@ namespace {
   CAIRN_NEXT(execv);
   CAIRN_NEXT(execvp);
   CAIRN_NEXT(execvpe);
+  CAIRN_NEXT(_exit);
+  CAIRN_NEXT(_Exit);
 }
 
 } // namespace

@@ -8,6 +8,9 @@
 
 namespace cairn {
 
+/// What a traced driver is asked to do.
+enum class Stage : uint8_t { Compile, Link };
+
 /// One call. See Call for what each field means.
 struct Event {
   Call call = Call::Start;

@@ -18,6 +18,8 @@ namespace cairn {
 
 /// Holds the number of the trace's descriptor.
 constexpr const char* traceVariable = "CAIRN_TRACE_FD";
+/// Holds the number of a socket over which a linker can swap tickets for objects. See shim_swap.h.
+constexpr const char* swapVariable = "CAIRN_SWAP_FD";
 /// Only pages that are written take memory. A call takes about 150 bytes.
 constexpr uint64_t traceCapacity = uint64_t{128} << 20;
 /// Changes with the layout, so that a shim of another version stays silent.

@@ -6,16 +6,20 @@
 #pragma once
 
 #include "job/executor.h"
+#include "trace/preload.h"
+#include "trace/trace.h"
 
 namespace cairn {
+
+/// If a signal such as SIGINT or SIGTERM ends the driver, it ends this process as well.
+Expected<Execution> traceDriver(const Task& task, Stage stage, Preload preload);
 
 class TracedExecutor : public Executor {
 public:
   /// `shimPath` names libcairn-trace.so.
   explicit TracedExecutor(std::string shimPath) : shimPath_(std::move(shimPath)) {}
 
-  /// Takes every task. If a signal such as SIGINT or SIGTERM ends the compiler, it ends this
-  /// process as well.
+  /// Takes every task.
   Expected<std::optional<Execution>> run(const Task& task) override;
 
 private:

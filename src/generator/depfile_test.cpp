@@ -1,0 +1,58 @@
+#include "generator/depfile.h"
+#include "support/process.h"
+#include "support/testing.h"
+
+#include <gmock/gmock.h>
+
+#include <random>
+
+namespace cairn {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+
+TEST(Depfile, JoinsLinesAndRules) {
+  EXPECT_THAT(must(parseDepfile("a.h \\\n a.cc: x\\\n y \\\r\n z\r\n\n# note\nx:\nb : c:d e#f")),
+              ElementsAre("x", "y", "z", "c:d", "e#f"));
+  EXPECT_THAT(must(parseDepfile("")), IsEmpty());
+}
+
+TEST(Depfile, RefusesALineThatIsNoRule) {
+  EXPECT_THAT(failureOf(parseDepfile("a: b\nc d\n")), HasSubstr("no ':' follows 'd'"));
+}
+
+TEST(Depfile, ReadsTheNamesThatGccWrites) {
+  const ScratchFolder scratch;
+  std::mt19937 random(1);
+  std::vector<std::string> names{scratch.path("a.c")};
+  std::string source;
+  for (int count = 0; count < 200; ++count) {
+    std::string name = std::to_string(count);
+    constexpr std::array parts{"a", " ", "$", "#", "\\ ", "\\a", "%"};
+    for (int length = 0; length < 5; ++length)
+      name += parts[random() % parts.size()];
+    names.push_back(scratch.put(name + ".h", ""));
+    source += "#include \"" + names.back() + "\"\n";
+  }
+  scratch.put("a.c", source);
+  const CapturedRun run =
+      must(runCaptured({findProgram("gcc").value(), {"gcc", "-MM", "-MP", scratch.path("a.c")}}));
+  EXPECT_EQ(must(parseDepfile(run.out)), names);
+}
+
+TEST(Depfile, EndsOnAnyText) {
+  std::mt19937 random(2);
+  for (int round = 0; round < 20000; ++round) {
+    std::string text;
+    for (size_t length = random() % 12; length > 0; --length)
+      text += "a \t\r\n\\:#$"[random() % 9];
+    for (const std::string& name :
+         orNothing(parseDepfile(text)).value_or(std::vector<std::string>()))
+      ASSERT_FALSE(name.empty()) << text;
+  }
+}
+
+} // namespace
+} // namespace cairn

@@ -1,0 +1,213 @@
+#include "generator/generator_job.h"
+
+#include "generator/depfile.h"
+#include "generator/program_files.h"
+#include "job/outputs.h"
+#include "trace/attended_run.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
+
+#include <thread>
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+using llvm::sys::path::parent_path;
+
+/// Shells set these for their own use, and differently from one call to the next.
+constexpr std::array shellVariables{"_", "OLDPWD", "SHLVL"};
+
+/// "NAME=digest" for each variable but cairn's own. The store keeps no value: it may be a secret.
+std::vector<std::string> describeEnvironment() {
+  std::vector<std::string> variables;
+  for (char** variable = environ; *variable != nullptr; ++variable) {
+    const auto [name, value] = StringRef(*variable).split('=');
+    if (name.starts_with("CAIRN_"))
+      continue;
+    Hasher hasher("variable");
+    // Where make's job slots are is new in each build.
+    for (const StringRef word : llvm::split(value, ' '))
+      if ((name != "MAKEFLAGS" && name != "MFLAGS") || !word.starts_with("--jobserver-auth="))
+        hasher.add(word);
+    variables.push_back((name + "=" + hasher.finish().hex().substr(0, 32)).str());
+  }
+  llvm::sort(variables);
+  return variables;
+}
+
+/// A time before which every earlier write is stamped, and no later one. The kernel stamps files by
+/// a coarse clock, so this waits for its next tick.
+FileTime awaitTick() {
+  using namespace std::chrono_literals;
+  for (const FileTime now = currentFileTime();; std::this_thread::sleep_for(250us)) {
+    timespec time{};
+    ::clock_gettime(CLOCK_REALTIME_COARSE, &time);
+    if (const FileTime coarse = time.tv_sec * 1'000'000'000 + time.tv_nsec;
+        coarse > now || currentFileTime() < now)
+      return coarse;
+  }
+}
+
+class GeneratorJob : public Job {
+public:
+  GeneratorJob(const JobContext& context, Command command, const Generator& generator)
+      : Job(context, std::move(command)), generator_(generator), written_(generator.outputs) {
+    if (generator.depfile && !llvm::is_contained(written_, *generator.depfile))
+      written_.push_back(*generator.depfile);
+  }
+
+protected:
+  Expected<CompilePlan> makePlan() override {
+    for (const std::string& path : written_) {
+      if (isKernelPath(path))
+        return bypassError(BypassReason::SpecialOutput, path);
+      CAIRN_TRY(checkOutputPath(path));
+    }
+    return CompilePlan{.output = written_.front()};
+  }
+
+  /// The folders that the generator found are facts, so it made any that is missing.
+  Error deliver(const StoredResult& result) override {
+    for (const StoredOutput& output : result.outputs)
+      if (const StringRef folder = parent_path(output.path); !folder.empty())
+        std::ignore = llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::all_all);
+    return Job::deliver(result);
+  }
+
+  Expected<Execution> execute() override {
+    recorder_ = {};
+    Execution execution{.applied = true};
+    CAIRN_ASSIGN(execution.programFiles, findProgramFiles(generator_.program, recorder_));
+    std::vector<std::optional<FileStat>> before;
+    for (const std::string& path : written_) {
+      before.push_back(statPath(path));
+      recordFolderAbove(path);
+    }
+    startedAt_ = awaitTick();
+    CAIRN_ASSIGN(CapturedRun run, runAttended({generator_.program, generator_.arguments}));
+    execution.exitCode = shellStatus(run.status);
+    execution.out = std::move(run.out);
+    execution.err = std::move(run.err);
+    if (execution.exitCode != 0)
+      return execution;
+
+    for (const auto [path, old] : llvm::zip_equal(written_, before))
+      takeOutput(path, old, execution);
+    for (const std::string& path : generator_.inputs)
+      recordInput(path, Depth::Whole);
+    if (generator_.depfile)
+      recordDepfile(*generator_.depfile);
+    execution.facts = recorder_.facts();
+    execution.spoiled = recorder_.spoiled();
+    return execution;
+  }
+
+private:
+  /// How much of a folder is an input. To make, it is only the names.
+  enum class Depth : uint8_t { Names, Whole };
+
+  void recordFolderAbove(StringRef path) {
+    do
+      path = parent_path(path);
+    while (!path.empty() && !statPath(path));
+    if (!path.empty())
+      recorder_.lookUp(path);
+  }
+
+  void takeOutput(const std::string& path, const std::optional<FileStat>& old,
+                  Execution& execution) {
+    const auto status = statLink(path);
+    if (!status)
+      return recorder_.spoil(BypassReason::OutputError,
+                             generator_.program + " did not write " + path);
+    // As under `--write-if-changed`. It is right only as long as the file is there, like an input.
+    if (status == old)
+      return recordInput(path, Depth::Names);
+    const bool isData = status->mode == modeOfNewFile(dataPermissions);
+    if (isData == (status->mode == modeOfNewFile(programPermissions)))
+      return recorder_.spoil(BypassReason::SpecialOutput, path + " has unusual permissions");
+    auto bytes = orNothing(readFile(path));
+    if (!bytes || statLink(path) != status)
+      return recorder_.spoil(BypassReason::OutputError, "cannot read " + path);
+    execution.outputs.push_back(
+        {path, isData ? WriteMode::Replace : WriteMode::ReplaceProgram, std::move(*bytes)});
+  }
+
+  void recordDepfile(const std::string& path) {
+    auto inputs = parseDepfile(orNothing(readFile(path)).value_or(""));
+    if (!inputs)
+      return recorder_.spoil(BypassReason::UntrackedInput,
+                             path + ": " + llvm::toString(inputs.takeError()));
+    for (const std::string& input : *inputs) {
+      // It was there when the generator read it, or this is not how its name is meant.
+      if (!statPath(input))
+        recorder_.spoil(BypassReason::UntrackedInput,
+                        path + " names " + input + ", which is absent");
+      recordInput(input, Depth::Names);
+    }
+  }
+
+  /// Only a file system that keeps fine times can show that a fresh file has held still.
+  bool predatesRun(const std::string& path, const FileStat& status) const {
+    return status.isSettled(startedAt_) ||
+           (status.changed < startedAt_ && status.changed % 1'000'000'000 != 0 &&
+            fileSystemOf(path) != FileSystemKind::Network);
+  }
+
+  void recordInput(const std::string& path, Depth depth) {
+    if (isKernelPath(path))
+      return recorder_.spoil(BypassReason::UntrackedInput, path);
+    if (!recorder_.lookUp(path) || recorder_.spoiled())
+      return;
+    if (statPath(path).value_or(FileStat()).isFolder()) {
+      recorder_.observed(FactKind::Listing, path);
+      if (depth == Depth::Whole)
+        for (const std::string& name :
+             orNothing(listFolder(path)).value_or(std::vector<std::string>()))
+          recordInput(path + "/" + name, depth);
+    } else if (const auto digest = orNothing(space_.digests.of(path))) {
+      recorder_.read(path, digest->status, digest->content);
+    } else {
+      recorder_.spoil(BypassReason::UntrackedInput, "cannot read " + path);
+    }
+    // A link that was made during the run may lead to an old file.
+    for (const auto& status : {statPath(path), statLink(path)})
+      if (!status || !predatesRun(path, *status))
+        recorder_.spoil(BypassReason::InputChanged, path);
+  }
+
+  const Generator& generator_;
+  std::vector<std::string> written_; ///< The outputs and the depfile.
+  FactRecorder recorder_;
+  FileTime startedAt_ = 0;
+};
+
+} // namespace
+
+Error isolateGenerator() {
+  for (const char* name : shellVariables)
+    ::unsetenv(name);
+  // A stdin that is really closed would lend its number to the first file that is opened.
+  const int nothing = ::open("/dev/null", O_RDONLY);
+  if (nothing < 0 || ::dup2(nothing, STDIN_FILENO) < 0)
+    return systemError("cannot open /dev/null");
+  if (nothing != STDIN_FILENO)
+    ::close(nothing);
+  return Error::success();
+}
+
+Expected<int> runGenerator(const JobContext& context, const Generator& generator) {
+  CAIRN_ASSIGN(std::string directory, currentDirectory());
+  context.report.output = canonicalOutput(directory, generator.outputs.front());
+  Command command{.program = generator.program,
+                  .arguments = context.givenArguments,
+                  .directory = std::move(directory),
+                  .variables = describeEnvironment()};
+  return GeneratorJob(context, std::move(command), generator).run();
+}
+
+} // namespace cairn

@@ -1,0 +1,141 @@
+#include "link/link_job.h"
+
+#include "job/background.h"
+#include "job/display.h"
+#include "job/outputs.h"
+#include "job/tickets.h"
+#include "link/link_plan.h"
+#include "link/link_record.h"
+#include "link/resolver.h"
+#include "trace/attended_run.h"
+#include "trace/traced_executor.h"
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+/// A smaller program is stored in about the time that a fork takes.
+constexpr uint64_t worthBackground = 1'000'000;
+
+bool mayMeetTickets(const Settings& settings) {
+  return settings.tickets || hasIssuedTickets(settings.folder);
+}
+
+/// Whatever the linker made without one of its objects must not pass for the program.
+void discard(const std::string& output) {
+  if (const auto status = statLink(output); status && status->isRegular())
+    ::unlink(output.c_str());
+}
+
+class LinkJob : public Job {
+public:
+  LinkJob(const JobContext& context, Command command, ShimFinder findShim)
+      : Job(context, std::move(command)), findShim_(findShim) {}
+
+protected:
+  Expected<CompilePlan> makePlan() override {
+    CAIRN_ASSIGN(LinkPlan plan, planLink(command_));
+    if (settings().mode == Mode::Functions)
+      certainInputs_ = std::move(plan.certainInputs);
+    return std::move(plan.driver);
+  }
+
+  Error deliver(const StoredResult& result) override {
+    CAIRN_TRY(Job::deliver(result));
+    const StoredOutput& program = result.outputs.front();
+    if (!hasLinkRecord(space_.store, program.content, command_))
+      if (const auto job = load<JobRecord>(space_.store, lookup_.match->entry.record))
+        if (const auto facts = load<FactList>(space_.store, job->facts))
+          addLinkRecord(space_, command_, program.content, facts->expand());
+    anchorLinkRecord(space_, absoluteOutput(command_.directory, program.path), program.content);
+    return Error::success();
+  }
+
+  Expected<Execution> execute() override {
+    Preload preload{findShim_()};
+    std::unique_ptr<Resolver> resolver;
+    if (mayMeetTickets(settings())) {
+      CAIRN_ASSIGN(resolver, Resolver::start(space_.store, certainInputs_, preload));
+    }
+    CAIRN_ASSIGN(Execution execution,
+                 traceDriver({command_, plan(), context_.givenArguments, space_.digests},
+                             Stage::Link, std::move(preload)));
+    const Resolution resolution = resolver ? resolver->finish() : Resolution();
+    context_.report.ticketBytesLinked = resolution.bytes;
+    if (!resolution.failures.empty()) {
+      discard(plan().output);
+      return Execution{.exitCode = failureStatus, .err = resolution.failures, .applied = true};
+    }
+    complete(execution);
+    return execution;
+  }
+
+  Error keep(Execution execution) override {
+    const std::vector<Fact> facts = execution.facts;
+    const auto status = statPath(plan().output);
+    Error error = record(std::move(execution)).takeError();
+    const auto store = [&] {
+      const auto program = orNothing(space_.digests.of(plan().output));
+      if (program && program->status == status) {
+        addLinkRecord(space_, command_, program->content, facts);
+        anchorLinkRecord(space_, absoluteOutput(command_.directory, plan().output),
+                         program->content);
+      }
+      return commit();
+    };
+    if (settings().server && status && status->size >= worthBackground &&
+        runInBackground(settings().folder, keys_.quick, [&] { llvm::consumeError(store()); }))
+      return error;
+    if (!error)
+      return store();
+    llvm::consumeError(store());
+    return error;
+  }
+
+private:
+  /// Adds what the trace cannot show.
+  void complete(Execution& execution) const {
+    // The GNU linkers speak the user's language under either driver.
+    if (const StringRef subject = displaySubject(CompilerFamily::Gcc); !execution.err.empty())
+      execution.facts.push_back(
+          {FactKind::Display, subject.str(), observe(FactKind::Display, subject)});
+    if (execution.spoiled)
+      return;
+    const auto main = llvm::find_if(
+        execution.outputs, [&](const OutputFile& output) { return output.path == plan().output; });
+    if (main == execution.outputs.end())
+      execution.spoiled = {BypassReason::SpecialOutput,
+                           "the linker did not write " + plan().output};
+    else if (main->bytes.starts_with("MZ"))
+      execution.spoiled = {BypassReason::Clock, "a PE file holds the time of its link"};
+  }
+
+  ShimFinder findShim_;
+  std::vector<std::string> certainInputs_;
+};
+
+} // namespace
+
+Expected<int> runLink(const JobContext& context, Command command, ShimFinder findShim) {
+  return LinkJob(context, std::move(command), findShim).run();
+}
+
+std::optional<int> runWithTickets(const Settings& settings, const std::string& program,
+                                  ArrayRef<std::string> arguments, ShimFinder findShim) {
+  if (settings.folder.empty() || !mayMeetTickets(settings) || linkingOf(arguments) == Linking::No)
+    return std::nullopt;
+  const auto store = orNothing(Store::open(settings.folder, settings.maxSize));
+  Preload preload{findShim()};
+  const auto resolver = store ? orNothing(Resolver::start(**store, {}, preload)) : std::nullopt;
+  const auto run = resolver ? orNothing(runPreloaded(program, arguments, preload)) : std::nullopt;
+  if (!run)
+    return std::nullopt;
+  if (const Resolution resolution = (*resolver)->finish(); !resolution.failures.empty()) {
+    discard(mainOutputOf(arguments));
+    return printStreams("", resolution.failures, failureStatus);
+  }
+  return printStreams(run->out, run->err, shellStatus(run->status));
+}
+
+} // namespace cairn

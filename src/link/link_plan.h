@@ -1,0 +1,26 @@
+// What a driver's command line asks of the linker, as far as cairn must know before running it.
+#pragma once
+
+#include "job/compile_plan.h"
+
+namespace cairn {
+
+enum class Linking : uint8_t {
+  No,
+  AfterCompiling, ///< The command names sources too.
+  Only,
+};
+
+/// Quick for a compile.
+Linking linkingOf(ArrayRef<std::string> arguments);
+
+struct LinkPlan {
+  CompilePlan driver; ///< It has no source.
+  /// The files that the linker loads whatever they define. None if a flag casts doubt on that.
+  std::vector<std::string> certainInputs;
+};
+
+/// For a command that only links. Fails with a bypassError if it cannot be stored.
+Expected<LinkPlan> planLink(const Command& command);
+
+} // namespace cairn

@@ -1,0 +1,103 @@
+#include "link/redeem.h"
+
+#include "job/tickets.h"
+#include "support/process.h"
+#include "ticket/archive.h"
+#include "ticket/ticket.h"
+
+#include <llvm/ADT/ScopeExit.h>
+#include <llvm/Support/FileSystem.h>
+
+#include <deque>
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+/// A command is run only for a ticket that this user's build left, not for one that came along in
+/// somebody's archive.
+bool isOwn(const Ticket& ticket, StringRef file) {
+  struct stat status;
+  return ::stat(ticket.path.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
+         status.st_uid == ::geteuid() && orNothing(readFile(ticket.path)) == file;
+}
+
+/// The compile through cairn, with its object and its dependency file in `folder`.
+ProcessSpec respell(const Command& command, const std::string& folder) {
+  ProcessSpec spec{.program = "/bin/sh",
+                   .arguments = {"sh", "-c", R"(cd "$0" && exec "$@")", command.directory,
+                                 realPath("/proc/self/exe").value_or("cairn"), command.program}};
+  const ArrayRef<std::string> words = command.arguments;
+  for (size_t index = 1; index < words.size(); ++index) {
+    if (words[index] == "-o" || words[index] == "-MF")
+      ++index;
+    else
+      spec.arguments.push_back(words[index]);
+  }
+  llvm::append_values(spec.arguments, "-o", folder + "/object.o");
+
+  spec.variables = command.variables;
+  for (char** variable = environ; *variable != nullptr; ++variable)
+    if (const StringRef name = StringRef(*variable).split('=').first; isCommandVariable(name))
+      spec.variables.push_back(name.str());
+  spec.variables.emplace_back("CAIRN_TICKETS=0");
+  return spec;
+}
+
+std::optional<std::string> compileAgain(const Command& command) {
+  llvm::SmallString<128> folder;
+  if (llvm::sys::fs::createUniqueDirectory("cairn", folder))
+    return std::nullopt;
+  const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
+  llvm::consumeError(runCaptured(respell(command, realPath(folder).value_or(""))).takeError());
+  return orNothing(readFile(folder + "/object.o"));
+}
+
+} // namespace
+
+Expected<std::string> redeem(Store& store, StringRef file) {
+  Expected<Ticket> ticket = Ticket::parse(file);
+  if (!ticket)
+    return makeError(llvm::toString(ticket.takeError()) + "; delete it and build again");
+  if (auto object = orNothing(loadContent(store, ticket->object)))
+    return std::move(*object);
+  if (ticket->command && isOwn(*ticket, file))
+    if (auto object = compileAgain(*ticket->command); object && objectId(*object) == ticket->object)
+      return std::move(*object);
+  return makeError("the ticket's object is not in the store, and cannot be compiled again as it "
+                   "was; delete " +
+                   ticket->path + " and build again");
+}
+
+bool holdsTickets(StringRef file) {
+  if (!isArchive(file))
+    return isTicket(file);
+  const auto members = orNothing(readArchive(file));
+  return members &&
+         llvm::any_of(*members, [](const ArchiveMember& member) { return isTicket(member.bytes); });
+}
+
+Error writeRedeemed(StringRef file, function_ref<Expected<std::string>(StringRef)> redeemOne,
+                    function_ref<Error(StringRef)> sink) {
+  if (isTicket(file)) {
+    CAIRN_ASSIGN(const std::string object, redeemOne(file));
+    return sink(object);
+  }
+  CAIRN_ASSIGN(std::vector<ArchiveMember> members, readArchive(file));
+  std::deque<std::string> objects;
+  Error failures = Error::success();
+  for (ArchiveMember& member : members) {
+    if (!isTicket(member.bytes))
+      continue;
+    if (Expected<std::string> object = redeemOne(member.bytes))
+      member.bytes = objects.emplace_back(std::move(*object));
+    else
+      failures = llvm::joinErrors(
+          std::move(failures), makeError(member.name + ": " + llvm::toString(object.takeError())));
+  }
+  CAIRN_TRY(std::move(failures));
+  return writeArchive(members, sink);
+}
+
+} // namespace cairn

@@ -1,0 +1,19 @@
+// Getting the objects that tickets stand for.
+#pragma once
+
+#include "store/store.h"
+
+namespace cairn {
+
+/// The object, from the store. If it is gone, its compile runs again, and the result counts only if
+/// it is the very same object. Otherwise the error says which file to rebuild.
+Expected<std::string> redeem(Store& store, StringRef ticket);
+
+/// Whether this is a ticket, or an archive that holds one.
+bool holdsTickets(StringRef file);
+
+/// Writes what a file that holds tickets would be without them. `redeemOne` gives each object.
+Error writeRedeemed(StringRef file, function_ref<Expected<std::string>(StringRef ticket)> redeemOne,
+                    function_ref<Error(StringRef)> sink);
+
+} // namespace cairn

@@ -1,0 +1,125 @@
+#include "link/resolver.h"
+
+#include "link/redeem.h"
+#include "ticket/archive.h"
+#include "ticket/magic.h"
+#include "trace/attended_run.h"
+#include "trace/programs.h"
+
+#include <llvm/Support/MemoryBuffer.h>
+
+#include <csignal>
+
+#include <sys/resource.h>
+#include <sys/socket.h>
+
+namespace cairn {
+namespace {
+
+struct Empty {
+  static auto fields(auto&) { return std::tie(); }
+};
+
+std::string pathOf(int fd) { return "/proc/self/fd/" + std::to_string(fd); }
+
+/// Other tools must see tickets as they are: `ar` takes a member's size from its name.
+bool isFromLinker(const Channel& asker) {
+  ucred peer{};
+  socklen_t size = sizeof peer;
+  ::getsockopt(asker.fd(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
+  const Tool tool = toolOf(realPath("/proc/" + Twine(peer.pid) + "/exe").value_or(""));
+  return isLinker(tool) || tool == Tool::LinkHelper;
+}
+
+/// Each stand-in takes a descriptor. By now the driver has inherited the user's own limit.
+void allowManyFiles() {
+  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
+    limit.rlim_cur = limit.rlim_max;
+    ::setrlimit(RLIMIT_NOFILE, &limit);
+  }
+}
+
+} // namespace
+
+Expected<std::unique_ptr<Resolver>>
+Resolver::start(Store& store, ArrayRef<std::string> certainInputs, Preload& preload) {
+  auto resolver = std::make_unique<Resolver>(store);
+  CAIRN_ASSIGN(std::tie(resolver->ours_, resolver->theirs_), Channel::makePair());
+  for (const std::string& path : certainInputs)
+    if (const auto status = statPath(path))
+      resolver->certainInputs_.insert(status->identity);
+  preload.descriptors.push_back({swapVariable, resolver->theirs_.fd()});
+  resolver->thread_ = std::thread(&Resolver::serve, resolver.get());
+  return resolver;
+}
+
+Resolution Resolver::finish() {
+  if (thread_.joinable()) {
+    ::shutdown(ours_.fd(), SHUT_RDWR);
+    thread_.join();
+  }
+  standIns_.clear();
+  return resolution_;
+}
+
+void Resolver::serve() {
+  // The main thread passes these on to the driver.
+  sigset_t ending;
+  sigemptyset(&ending);
+  for (const int number : endingSignals)
+    sigaddset(&ending, number);
+  ::pthread_sigmask(SIG_BLOCK, &ending, nullptr);
+  for (Fd socket; orNothing(ours_.receive<Empty>(&socket));)
+    answer(Channel(std::move(socket)));
+}
+
+void Resolver::answer(const Channel& asker) {
+  if (standIns_.empty())
+    allowManyFiles();
+  Fd file;
+  const auto status = orNothing(asker.receive<Empty>(&file)) ? statFd(file.get()) : std::nullopt;
+  if (!status || !isFromLinker(asker))
+    return;
+  const auto handOver = [&]() -> Error {
+    const auto [place, isNew] = standIns_.try_emplace(status->identity);
+    if (isNew) {
+      CAIRN_ASSIGN(place->second, makeStandIn(file.get(), *status));
+    }
+    if (!place->second)
+      return Error::success();
+    // Each opening has a position of its own.
+    CAIRN_ASSIGN(const Fd copy, openFile(pathOf(place->second.get()), O_RDONLY));
+    return asker.send(Empty(), copy.get());
+  };
+  llvm::handleAllErrors(handOver(), [&](const llvm::ErrorInfoBase& error) {
+    resolution_.failures += "cairn: " + realPath(pathOf(file.get())).value_or("an input") + ": " +
+                            error.message() + "\n";
+  });
+}
+
+Expected<Fd> Resolver::makeStandIn(int file, const FileStat& status) {
+  CAIRN_ASSIGN(const auto buffer, llvm::errorOrToExpected(llvm::MemoryBuffer::getOpenFile(
+                                      file, "", status.size, /*RequiresNullTerminator=*/false)));
+  const StringRef bytes = buffer->getBuffer();
+  // Its members are files, which may be opened long before the place where the command names them.
+  if (bytes.starts_with(thinArchiveMagic))
+    certainInputs_.clear();
+  if (!holdsTickets(bytes))
+    return Fd();
+
+  const Loading loading = certainInputs_.contains(status.identity) && !isArchive(bytes)
+                              ? Loading::Certain
+                              : Loading::OnDemand;
+  const auto redeemOne = [&](StringRef ticket) -> Expected<std::string> {
+    CAIRN_ASSIGN(std::string object, redeem(store_, ticket));
+    return certainInputs_.empty() ? std::move(object) : groups_.pass(std::move(object), loading);
+  };
+  CAIRN_ASSIGN(Fd standIn, memoryFile("cairn-object"));
+  CAIRN_TRY(writeRedeemed(bytes, redeemOne, [&](StringRef piece) {
+    resolution_.bytes += piece.size();
+    return writeAll(standIn.get(), piece);
+  }));
+  return standIn;
+}
+
+} // namespace cairn

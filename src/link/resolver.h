@@ -1,0 +1,49 @@
+// Resolves tickets for a running linker. When the linker opens a ticket, or an archive that holds
+// some, the shim asks here (see trace/shim_swap.h), and gets a file in memory with the objects in
+// their place. No object touches the disk, and no argument changes.
+#pragma once
+
+#include "store/store.h"
+#include "support/channel.h"
+#include "ticket/shared_groups.h"
+#include "trace/preload.h"
+
+#include <map>
+#include <set>
+#include <thread>
+
+namespace cairn {
+
+struct Resolution {
+  uint64_t bytes = 0;   ///< Of all the files that were made for the linker.
+  std::string failures; ///< Lines for the user. If there are any, the link must fail.
+};
+
+class Resolver {
+public:
+  /// Answers on a thread of its own, for the processes that are started with `preload`. The groups
+  /// of `certainInputs` are left out of later objects (see ticket/shared_groups.h).
+  static Expected<std::unique_ptr<Resolver>>
+  start(Store& store, ArrayRef<std::string> certainInputs, Preload& preload);
+  explicit Resolver(Store& store) : store_(store) {}
+  ~Resolver() { finish(); }
+
+  Resolution finish();
+
+private:
+  void serve();
+  void answer(const Channel& asker);
+  Expected<Fd> makeStandIn(int file, const FileStat& status);
+
+  Store& store_;
+  Channel ours_;
+  Channel theirs_;
+  std::thread thread_;
+  std::set<FileIdentity> certainInputs_;
+  SharedGroups groups_;
+  /// Linkers open a file again and again. No descriptor for one that needs no stand-in.
+  std::map<FileIdentity, Fd> standIns_;
+  Resolution resolution_;
+};
+
+} // namespace cairn

@@ -1,0 +1,35 @@
+// Static archives, as GNU ar and llvm-ar write them for ELF targets. LLVM's own reader and writer
+// would bring its bitcode reader into the launcher.
+//
+//   archive := "!<arch>\n" member*
+//   member  := name:char[16] stamp:char[32] size:decimal[10] "`\n" bytes padding-to-even
+//
+// The member "/" is the index: a count, that many offsets of members, all u32be, and then symbol
+// names. "/SYM64/" is the same with u64be. The member "//" holds the long names, each ended by
+// "/\n", to which "/OFFSET" refers.
+#pragma once
+
+#include "support/error.h"
+
+#include <string>
+#include <vector>
+
+namespace cairn {
+
+struct ArchiveMember {
+  StringRef name; ///< Empty for the index and the long names.
+  StringRef header;
+  StringRef bytes;
+  uint64_t offset = 0; ///< Of the header.
+};
+
+bool isArchive(StringRef bytes);
+
+/// The members point into `archive`.
+Expected<std::vector<ArchiveMember>> readArchive(StringRef archive);
+
+/// Writes members that readArchive gave, with whatever bytes they have now. The index keeps its
+/// symbols, and gets the new offsets.
+Error writeArchive(ArrayRef<ArchiveMember> members, function_ref<Error(StringRef)> sink);
+
+} // namespace cairn
