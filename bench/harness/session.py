@@ -78,8 +78,8 @@ class Session:
     def cairn(self, name: str = "cairn") -> Cairn:
         return Cairn(self.options.cairn, self._store(name), name)
 
-    def ccache(self) -> Ccache:
-        return Ccache(self._peers / "ccache", self._store("ccache"))
+    def ccache(self, store: Path | None = None) -> Ccache:
+        return Ccache(self._peers / "ccache", store or self._store("ccache"))
 
     @contextlib.contextmanager
     def caches(self) -> Iterator[list[Tool]]:
