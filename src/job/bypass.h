@@ -20,7 +20,6 @@ enum class BypassReason : uint8_t {
   UnsupportedLanguage,
   UnsupportedFlag,
   UnsupportedVariable,
-  PrecompiledHeader,
   Modules,
   Plugin,
   BadCommand,

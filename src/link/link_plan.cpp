@@ -117,9 +117,7 @@ Expected<LinkPlan> planLink(const Command& command) {
     }
     const StringRef flag = options.getArgString(option->getIndex());
     const FlagTraits traits = traitsOf(flag);
-    // Build systems pass a compile's flags to its link too, where those of modules do nothing.
-    if (traits.bypass && traits.bypass != BypassReason::Modules &&
-        traits.bypass != BypassReason::PrecompiledHeader)
+    if (traits.bypass)
       return bypassError(*traits.bypass, flag);
     driver.usesCpu |= traits.usesCpu;
     driver.namesOptionsFile |= traits.namesOptionsFile;
