@@ -44,10 +44,11 @@ protected:
   Error deliver(const StoredResult& result) override {
     CAIRN_TRY(Job::deliver(result));
     const StoredOutput& program = result.outputs.front();
-    if (!hasLinkRecord(space_.store, program.content, command_))
-      if (const auto job = load<JobRecord>(space_.store, lookup_.match->entry.record))
+    const ObjectId& id = lookup_.match->entry.record;
+    if (findLinkRecord(space_.store, program.content).value_or(LinkRecord()).job != id)
+      if (const auto job = load<JobRecord>(space_.store, id))
         if (const auto facts = load<FactList>(space_.store, job->facts))
-          addLinkRecord(space_, command_, program.content, facts->expand());
+          addLinkRecord(space_, {command_, id}, program.content, facts->expand());
     anchorLinkRecord(space_, absoluteOutput(command_.directory, program.path), program.content);
     return Error::success();
   }
@@ -78,7 +79,7 @@ protected:
     const auto store = [&] {
       const auto program = orNothing(space_.digests.of(plan().output));
       if (program && program->status == status) {
-        addLinkRecord(space_, command_, program->content, facts);
+        addLinkRecord(space_, {command_, context_.report.record}, program->content, facts);
         anchorLinkRecord(space_, absoluteOutput(command_.directory, plan().output),
                          program->content);
       }

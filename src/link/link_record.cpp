@@ -103,11 +103,6 @@ std::optional<LinkRecord> findLinkRecord(Store& store, const ObjectId& program) 
   return find<LinkRecord>(store, linkKey(program));
 }
 
-bool hasLinkRecord(Store& store, const ObjectId& program, const Command& command) {
-  const auto record = findLinkRecord(store, program);
-  return record && record->command == command;
-}
-
 std::vector<LinkedPart> partsOf(Store& store, const LinkRecord::Input& input) {
   PartList parts =
       (input.parts ? load<PartList>(store, *input.parts) : std::nullopt).value_or(PartList());
@@ -117,9 +112,8 @@ std::vector<LinkedPart> partsOf(Store& store, const LinkRecord::Input& input) {
   return std::move(parts.all);
 }
 
-void addLinkRecord(Workspace& space, const Command& command, const ObjectId& program,
+void addLinkRecord(Workspace& space, LinkRecord record, const ObjectId& program,
                    ArrayRef<Fact> facts) {
-  LinkRecord record{command};
   for (const Fact& fact : facts)
     if (fact.kind == FactKind::Content)
       if (auto input = describeInput(space, fact.subject, {fact.value}))

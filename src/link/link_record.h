@@ -39,20 +39,20 @@ struct LinkRecord {
   };
 
   Command command;
+  std::optional<ObjectId> job; ///< The link's JobRecord, if it was stored. It may be evicted.
   std::vector<Input> inputs; ///< Sorted by path. The command gives their order.
 
-  static auto fields(auto& self) { return std::tie(self.command, self.inputs); }
+  static auto fields(auto& self) { return std::tie(self.command, self.job, self.inputs); }
 };
 
 /// `program` is a content id.
 std::optional<LinkRecord> findLinkRecord(Store& store, const ObjectId& program);
-bool hasLinkRecord(Store& store, const ObjectId& program, const Command& command);
 
 /// Each part has the last compile that made its bytes, or the one on record if that was evicted.
 std::vector<LinkedPart> partsOf(Store& store, const LinkRecord::Input& input);
 
-// These add to `space.pending`.
-void addLinkRecord(Workspace& space, const Command& command, const ObjectId& program,
+// These add to `space.pending`. The record gets its inputs from `facts`.
+void addLinkRecord(Workspace& space, LinkRecord record, const ObjectId& program,
                    ArrayRef<Fact> facts);
 void anchorLinkRecord(Workspace& space, std::string path, const ObjectId& program);
 
