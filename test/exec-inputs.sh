@@ -80,9 +80,18 @@ rm copy
 runs miss "${job[@]}"
 equal "$(<copy)" fresh
 
+for outcome in miss hit; do
+  rm "$TOP/log"
+  # shellcheck disable=SC2094
+  CAIRN_LOG=$TOP/log cairn exec --input in 'a b' --output joined -- cat -n -- in 'a b' >joined
+  equal "$(logged .outcome) $(<joined)" "$outcome $(cat -n in 'a b')"
+done
+
 equal "$(CAIRN_DISABLE=1 cairn exec --output x -- cat <<<input)" ''
 status=0
 cairn exec -- true 2>message || status=$?
 equal "$status $(head -n 1 message)" '2 --output is required'
+cairn exec --output x true 2>message || true
+contains "$(<message)" 'A command after -- is required'
 cairn exec --output x -- no-such-program 2>message || status=$?
 equal $status 127

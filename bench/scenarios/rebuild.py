@@ -103,25 +103,27 @@ class Rebuilds:
                 times[tool.name].append(self._rebuild(tool, linker, programs))
         return times
 
-    def measure_space(self, tool: Cairn, linker: Linker) -> tuple[int, int, float]:
-        """The disk space of objects and archives; and when every link misses, the bytes that were
-        made from tickets for the linker, and the time."""
-        self.build.configure(tool, linker)
+    def measure_space(self, tool: Cairn) -> int:
+        """Builds under lld, and gives the disk space of the objects and archives."""
+        self.build.configure(tool, Linker.LLD)
         self.build.time_clean_build(tool)
-        space = sum(p.stat().st_blocks * 512 for p in self.build.objects() + self.build.archives())
+        return sum(p.stat().st_blocks * 512 for p in self.build.objects() + self.build.archives())
+
+    def link_again(self, mode: str) -> tuple[int, float]:
+        """With every link a miss: the bytes that were made from tickets, and the time."""
         programs = self.build.digests(self.build.programs())
         for path in self.build.programs():
             path.unlink()
         log = self.root / "links.log"
         log.unlink(missing_ok=True)
-        relinker = Cairn(self.session.options.cairn, tool.store, tool.name)
-        relinker.env = tool.env | {"CAIRN_RECACHE": "1", "CAIRN_LOG": str(log)}
+        tool = Cairn(self.session.options.cairn, self.cairn.store)
+        tool.env |= {"CAIRN_RECACHE": "1", "CAIRN_MODE": mode, "CAIRN_LOG": str(log)}
         self._settle()
         with self.session.checks.expect(tool, self.name, misses=len(programs)):
-            seconds = self.build.time_ninja(relinker)
+            seconds = self.build.time_ninja(tool)
         self._compare(tool, self.build.programs(), programs)
         lines = map(json.loads, log.read_text().splitlines())
-        return space, sum(line.get("ticket_bytes_linked", 0) for line in lines), seconds
+        return sum(line.get("ticket_bytes_linked", 0) for line in lines), seconds
 
 
 def _time_rows(rebuilds: Rebuilds) -> list[list[object]]:
@@ -139,11 +141,13 @@ def _time_rows(rebuilds: Rebuilds) -> list[list[object]]:
 
 
 def _space_row(rebuilds: Rebuilds) -> list[object]:
-    objects, _, seconds = rebuilds.measure_space(rebuilds.cairn, Linker.LLD)
-    tickets, linked, ticket_seconds = rebuilds.measure_space(rebuilds.tickets, Linker.LLD)
+    objects = rebuilds.measure_space(rebuilds.cairn)
+    links = [report.duration(rebuilds.link_again("exact")[1])]
+    tickets = rebuilds.measure_space(rebuilds.tickets)
+    for linked, seconds in map(rebuilds.link_again, ("exact", "functions")):
+        links.append(f"{report.duration(seconds)}, {linked / 1e6:.0f} MB")
     sizes = [f"{size / 1e6:.1f} MB" for size in (objects, tickets)]
-    times = map(report.duration, (seconds, ticket_seconds))
-    return [rebuilds.name, *sizes, f"{tickets / objects:.1%}", f"{linked / 1e6:.0f} MB", *times]
+    return [rebuilds.name, *sizes, f"{tickets / objects:.1%}", *links]
 
 
 def run(session: Session) -> None:
@@ -162,5 +166,5 @@ def run(session: Session) -> None:
         time_rows,
     )
     space = ["objects and archives", "as tickets", "share"]
-    links = ["linked from tickets", "all links miss", "the same with tickets"]
+    links = ["all links miss", "from tickets", "in `functions` mode"]
     report.table("Tickets, under lld", ["project", *space, *links], space_rows)

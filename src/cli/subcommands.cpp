@@ -46,14 +46,15 @@ struct Choice {
 
 void defineExec(CLI::App& app, Generator& generator) {
   CLI::App& exec = *app.add_subcommand("exec", "Run a generator, or reuse what it wrote before");
-  exec.add_option("--input", generator.inputs, "A file or folder that the command reads")
-      ->allow_extra_args(false);
-  exec.add_option("--depfile", generator.depfile,
-                  "Where the command lists more files that it read");
-  exec.add_option("--output", generator.outputs, "A file that the command writes")
-      ->allow_extra_args(false)
-      ->required();
-  exec.add_option("COMMAND", generator.arguments, "The command, after --")->required();
+  exec.footer("The command follows \"--\". Its stdin is empty, and only what is declared here "
+              "counts as read.");
+  exec.add_option("--input", generator.inputs, "Files or folders that the command reads");
+  exec.add_option("--depfile", generator.depfile, "Where it lists more files that it read");
+  exec.add_option("--output", generator.outputs, "Files that it writes")->required();
+  exec.callback([&generator] {
+    if (generator.arguments.empty())
+      throw CLI::RequiredError("A command after --");
+  });
 }
 
 void define(CLI::App& app, Choice& choice) {
@@ -113,13 +114,18 @@ int runSubcommand(int argc, char** argv) {
   app.footer(footer);
   if (argc == 2 && StringRef(argv[1]) == "help")
     return app.exit(CLI::CallForHelp());
+  // A generator's command is not for this parser.
+  const std::vector<std::string> words(argv, argv + argc);
+  const auto dashes = argc > 1 && words[1] == "exec" ? llvm::find(words, "--") : words.end();
+  if (dashes != words.end())
+    choice.generator.arguments.assign(dashes + 1, words.end());
   try {
-    app.parse(argc, argv);
+    app.parse(static_cast<int>(dashes - words.begin()), argv);
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : usageStatus;
   }
   if (app.got_subcommand("exec"))
-    return execGenerator(std::move(choice.generator), {argv, argv + argc});
+    return execGenerator(std::move(choice.generator), words);
   if (!choice.action) {
     llvm::errs() << app.help();
     return usageStatus;

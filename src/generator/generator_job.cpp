@@ -124,6 +124,8 @@ private:
     if (!status)
       return recorder_.spoil(BypassReason::OutputError,
                              generator_.program + " did not write " + path);
+    if (status == old && status == statFd(STDOUT_FILENO))
+      return; // The caller has sent stdout there.
     // As under `--write-if-changed`. It is right only as long as the file is there, like an input.
     if (status == old)
       return recordInput(path, Depth::Names);

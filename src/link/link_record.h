@@ -40,7 +40,7 @@ struct LinkRecord {
 
   Command command;
   std::optional<ObjectId> job; ///< The link's JobRecord, if it was stored. It may be evicted.
-  std::vector<Input> inputs; ///< Sorted by path. The command gives their order.
+  std::vector<Input> inputs;   ///< Sorted by path. The command gives their order.
 
   static auto fields(auto& self) { return std::tie(self.command, self.job, self.inputs); }
 };
