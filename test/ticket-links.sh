@@ -75,6 +75,12 @@ equal "$(CAIRN_MODE=exact bytes_linked)" "$(cat objects/{main.o,liball.a} | wc -
 (($(CAIRN_MODE=functions bytes_linked) < $(cat objects/{main.o,liball.a} | wc -c))) ||
   fail 'no group was left out'
 
+# More tickets than a process may have descriptors.
+mkdir many
+for number in {1..150}; do cp twice.o "many/$number.o"; done
+(ulimit -n 100 && cairn clang++-22 main.o count.o many/*.o -o many/program)
+many/program
+
 refuses() {
   if "$@" -o refused 2>message; then fail "a plain linker took a ticket: $*"; fi
   contains "$(<message)" 'is a ticket, not an object; put cairn before the link command'

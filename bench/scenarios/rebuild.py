@@ -129,7 +129,7 @@ class Rebuilds:
 def _time_rows(rebuilds: Rebuilds) -> list[list[object]]:
     results = {linker: rebuilds.measure(linker) for linker in Linker}
     ccache = {linker: statistics.median(times["ccache"]) for linker, times in results.items()}
-    rows = []
+    rows: list[list[object]] = []
     for linker, times in results.items():
         # The linker changes the plain build's time by as much as it changes ccache's.
         plain = rebuilds.baseline.seconds + ccache[linker] - ccache[Linker.GNU]

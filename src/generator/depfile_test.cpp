@@ -23,9 +23,12 @@ TEST(Depfile, RefusesALineThatIsNoRule) {
   EXPECT_THAT(failureOf(parseDepfile("a: b\nc d\n")), HasSubstr("no ':' follows 'd'"));
 }
 
-TEST(Depfile, ReadsTheNamesThatGccWrites) {
+class RandomDepfile : public testing::TestWithParam<unsigned> {};
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomDepfile, testing::Values(1, 2));
+
+TEST_P(RandomDepfile, ReadsTheNamesThatGccWrites) {
   const ScratchFolder scratch;
-  std::mt19937 random(1);
+  std::mt19937 random(GetParam());
   std::vector<std::string> names{scratch.path("a.c")};
   std::string source;
   for (int count = 0; count < 200; ++count) {
@@ -42,8 +45,8 @@ TEST(Depfile, ReadsTheNamesThatGccWrites) {
   EXPECT_EQ(must(parseDepfile(run.out)), names);
 }
 
-TEST(Depfile, EndsOnAnyText) {
-  std::mt19937 random(2);
+TEST_P(RandomDepfile, EndsOnAnyText) {
+  std::mt19937 random(GetParam());
   for (int round = 0; round < 20000; ++round) {
     std::string text;
     for (size_t length = random() % 12; length > 0; --length)

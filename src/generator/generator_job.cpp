@@ -148,7 +148,7 @@ private:
       // It was there when the generator read it, or this is not how its name is meant.
       if (!statPath(input))
         recorder_.spoil(BypassReason::UntrackedInput,
-                        path + " names " + input + ", which is absent");
+                        Twine(path) + " names " + input + ", which is absent");
       recordInput(input, Depth::Names);
     }
   }
@@ -170,7 +170,7 @@ private:
       if (depth == Depth::Whole)
         for (const std::string& name :
              orNothing(listFolder(path)).value_or(std::vector<std::string>()))
-          recordInput(path + "/" + name, depth);
+          recordInput((Twine(path) + "/" + name).str(), depth);
     } else if (const auto digest = orNothing(space_.digests.of(path))) {
       recorder_.read(path, digest->status, digest->content);
     } else {

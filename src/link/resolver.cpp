@@ -10,7 +10,6 @@
 
 #include <csignal>
 
-#include <sys/resource.h>
 #include <sys/socket.h>
 
 namespace cairn {
@@ -29,14 +28,6 @@ bool isFromLinker(const Channel& asker) {
   ::getsockopt(asker.fd(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
   const Tool tool = toolOf(realPath("/proc/" + Twine(peer.pid) + "/exe").value_or(""));
   return isLinker(tool) || tool == Tool::LinkHelper;
-}
-
-/// Each stand-in takes a descriptor. By now the driver has inherited the user's own limit.
-void allowManyFiles() {
-  if (rlimit limit{}; ::getrlimit(RLIMIT_NOFILE, &limit) == 0 && limit.rlim_cur < limit.rlim_max) {
-    limit.rlim_cur = limit.rlim_max;
-    ::setrlimit(RLIMIT_NOFILE, &limit);
-  }
 }
 
 } // namespace
@@ -74,8 +65,6 @@ void Resolver::serve() {
 }
 
 void Resolver::answer(const Channel& asker) {
-  if (standIns_.empty())
-    allowManyFiles();
   Fd file;
   const auto status = orNothing(asker.receive<Empty>(&file)) ? statFd(file.get()) : std::nullopt;
   if (!status || !isFromLinker(asker))
@@ -85,11 +74,8 @@ void Resolver::answer(const Channel& asker) {
     if (isNew) {
       CAIRN_ASSIGN(place->second, makeStandIn(file.get(), *status));
     }
-    if (!place->second)
-      return Error::success();
-    // Each opening has a position of its own.
-    CAIRN_ASSIGN(const Fd copy, openFile(pathOf(place->second.get()), O_RDONLY));
-    return asker.send(Empty(), copy.get());
+    CAIRN_ASSIGN(const Fd standIn, place->second.open());
+    return standIn ? asker.send(Empty(), standIn.get()) : Error::success();
   };
   llvm::handleAllErrors(handOver(), [&](const llvm::ErrorInfoBase& error) {
     resolution_.failures += "cairn: " + realPath(pathOf(file.get())).value_or("an input") + ": " +
@@ -97,7 +83,15 @@ void Resolver::answer(const Channel& asker) {
   });
 }
 
-Expected<Fd> Resolver::makeStandIn(int file, const FileStat& status) {
+Expected<Fd> Resolver::StandIn::open() const {
+  if (object.empty())
+    return archive ? openFile(pathOf(archive.get()), O_RDONLY) : Fd();
+  CAIRN_ASSIGN(const Fd file, memoryFile("cairn-object"));
+  CAIRN_TRY(writeAll(file.get(), object));
+  return openFile(pathOf(file.get()), O_RDONLY);
+}
+
+Expected<Resolver::StandIn> Resolver::makeStandIn(int file, const FileStat& status) {
   CAIRN_ASSIGN(const auto buffer, llvm::errorOrToExpected(llvm::MemoryBuffer::getOpenFile(
                                       file, "", status.size, /*RequiresNullTerminator=*/false)));
   const StringRef bytes = buffer->getBuffer();
@@ -105,7 +99,7 @@ Expected<Fd> Resolver::makeStandIn(int file, const FileStat& status) {
   if (bytes.starts_with(thinArchiveMagic))
     certainInputs_.clear();
   if (!holdsTickets(bytes))
-    return Fd();
+    return StandIn();
 
   const Loading loading = certainInputs_.contains(status.identity) && !isArchive(bytes)
                               ? Loading::Certain
@@ -114,10 +108,16 @@ Expected<Fd> Resolver::makeStandIn(int file, const FileStat& status) {
     CAIRN_ASSIGN(std::string object, redeem(store_, ticket));
     return certainInputs_.empty() ? std::move(object) : groups_.pass(std::move(object), loading);
   };
-  CAIRN_ASSIGN(Fd standIn, memoryFile("cairn-object"));
+  StandIn standIn;
+  if (!isArchive(bytes)) {
+    CAIRN_ASSIGN(standIn.object, redeemOne(bytes));
+    resolution_.bytes += standIn.object.size();
+    return standIn;
+  }
+  CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
   CAIRN_TRY(writeRedeemed(bytes, redeemOne, [&](StringRef piece) {
     resolution_.bytes += piece.size();
-    return writeAll(standIn.get(), piece);
+    return writeAll(standIn.archive.get(), piece);
   }));
   return standIn;
 }

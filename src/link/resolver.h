@@ -31,9 +31,20 @@ public:
   Resolution finish();
 
 private:
+  /// Linkers open a file again and again. An archive is kept as a file in memory, so that it is not
+  /// copied each time; an object as bytes, since a link may have more than a process has
+  /// descriptors. Neither, for a file without tickets.
+  struct StandIn {
+    Fd archive;
+    std::string object;
+
+    /// With a position of its own.
+    Expected<Fd> open() const;
+  };
+
   void serve();
   void answer(const Channel& asker);
-  Expected<Fd> makeStandIn(int file, const FileStat& status);
+  Expected<StandIn> makeStandIn(int file, const FileStat& status);
 
   Store& store_;
   Channel ours_;
@@ -41,8 +52,7 @@ private:
   std::thread thread_;
   std::set<FileIdentity> certainInputs_;
   SharedGroups groups_;
-  /// Linkers open a file again and again. No descriptor for one that needs no stand-in.
-  std::map<FileIdentity, Fd> standIns_;
+  std::map<FileIdentity, StandIn> standIns_;
   Resolution resolution_;
 };
 

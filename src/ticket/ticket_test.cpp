@@ -9,7 +9,7 @@
 namespace cairn {
 namespace {
 
-class Tickets : public testing::Test {
+class Tickets : public testing::TestWithParam<unsigned> {
 protected:
   static std::string run(const std::vector<std::string>& words) {
     CapturedRun done = must(runCaptured({findProgram(words.front()).value(), words}));
@@ -44,10 +44,11 @@ protected:
   ScratchFolder scratch;
 
 private:
-  std::mt19937 random_{1};
+  std::mt19937 random_{GetParam()};
 };
+INSTANTIATE_TEST_SUITE_P(Seeds, Tickets, testing::Values(1));
 
-TEST_F(Tickets, CarryTheirPayloadAndNoOther) {
+TEST_P(Tickets, CarryTheirPayloadAndNoOther) {
   const std::string object = compile(), ticket = makeTicket(object, "a.o", "payload").value();
   EXPECT_TRUE(isTicket(ticket));
   EXPECT_FALSE(isTicket(object));
@@ -56,13 +57,13 @@ TEST_F(Tickets, CarryTheirPayloadAndNoOther) {
     ASSERT_EQ(orNothing(payloadOf(damaged(ticket))).value_or("payload"), "payload");
 }
 
-TEST_F(Tickets, StandOnlyForNativeObjects) {
+TEST_P(Tickets, StandOnlyForNativeObjects) {
   for (const char* flag : {"-flto", "-m32", "--target=aarch64-linux-gnu"})
     EXPECT_FALSE(makeTicket(compile(flag), "a.o", "")) << flag;
   EXPECT_FALSE(makeTicket(must(readFile("/proc/self/exe")), "a.o", ""));
 }
 
-TEST_F(Tickets, InAnArchiveGiveWayToTheArchiveOfObjects) {
+TEST_P(Tickets, InAnArchiveGiveWayToTheArchiveOfObjects) {
   const std::string object = compile(), ticket = makeTicket(object, "a.o", "").value();
   for (const char* tool : {"ar", "llvm-ar-22"}) {
     const std::string ofTickets = archive(tool, ticket, ticket);
@@ -80,7 +81,7 @@ TEST_F(Tickets, InAnArchiveGiveWayToTheArchiveOfObjects) {
   }
 }
 
-TEST_F(Tickets, OnlyACertainObjectMakesLaterGroupsHollow) {
+TEST_P(Tickets, OnlyACertainObjectMakesLaterGroupsHollow) {
   const std::string object = compile();
   SharedGroups groups;
   EXPECT_EQ(must(groups.pass(object, Loading::OnDemand)), object);
@@ -88,7 +89,7 @@ TEST_F(Tickets, OnlyACertainObjectMakesLaterGroupsHollow) {
   EXPECT_LT(must(groups.pass(object, Loading::OnDemand)).size(), object.size());
 }
 
-TEST_F(Tickets, DamagedFilesGiveErrorsOrBoundedResults) {
+TEST_P(Tickets, DamagedFilesGiveErrorsOrBoundedResults) {
   const std::string object = compile(), library = archive("ar", object, object);
   SharedGroups groups;
   must(groups.pass(object, Loading::Certain));
