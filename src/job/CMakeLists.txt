@@ -15,7 +15,7 @@ cairn_library(job
     explain.cpp
     fact.cpp
     fact_checker.cpp
-    fact_list.cpp
+    fact_list.cpp fragments.cpp
     file_digests.cpp
     flags.cpp
     header_origin.cpp

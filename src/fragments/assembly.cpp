@@ -1,0 +1,184 @@
+#include "fragments/assembly.h"
+
+#include "fragments/census.h"
+#include "fragments/data_module.h"
+#include "fragments/debug_assembly.h"
+#include "fragments/fingerprint.h"
+#include "fragments/liveness.h"
+#include "fragments/sharing.h"
+#include "fragments/suitability.h"
+#include "fragments/supply.h"
+#include "fragments/warnings.h"
+
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace cairn::fragments {
+namespace {
+
+/// Raise it when a unit with the same fingerprint would give another fragment.
+constexpr uint64_t fragmentVersion = 1;
+
+struct T { const char* n; std::chrono::steady_clock::time_point s = std::chrono::steady_clock::now();
+  static double cpu() { timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); return t.tv_sec * 1e3 + t.tv_nsec / 1e6; }
+  double c = cpu();
+  ~T() { if (getenv("K_TIME")) { FILE* f = fopen(getenv("K_TIME"), "a"); fprintf(f, "%s %.1f ", n, cpu() - c); if (n[0]=='w') fprintf(f, "\n"); fclose(f); } } };
+
+class Assembler {
+public:
+  Assembler(llvm::Module& module, const AssemblyRequest& request, FragmentHost& host,
+            Assembly& result)
+      : module_(module), request_(request), host_(host), result_(result),
+        merger_(request.toolchain.machine.getFunctionSections()) {}
+
+  /// All that leaves the module unchanged.
+  Error prepare() {
+    CAIRN_TRY(checkModule(module_));
+    { T t{"symbols"};
+    CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library))); }
+    { T t{"print"};
+    CAIRN_TRY(takeFingerprints(symbols_)); }
+    { T t{"share"};
+    decideSharing(symbols_); }
+    { T t{"gather"};
+    CAIRN_TRY(gatherFragments()); }
+    { T t{"merge"};
+    CAIRN_TRY(mergeCode()); }
+    T t{"survey"};
+    CAIRN_ASSIGN(survey_, surveyDebugInfo(symbols_, described_));
+    return Error::success();
+  }
+
+  Error finish() {
+    { T t{"report"};
+    reportWarnings(symbols_, warnings_);
+    report(); }
+    { T t{"data"};
+    CAIRN_ASSIGN(const ElfObject data,
+                 compileData(module_, symbols_, liveness_->live(), survey_, *backend_, types_));
+    CAIRN_TRY(merger_.add(data)); }
+    { T t{"debug"};
+    if (!module_.debug_compile_units().empty())
+      CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion())); }
+    T t{"write"};
+    restoreLinkage();
+    result_.object = writeElf(merger_.object());
+    return Error::success();
+  }
+
+  void releaseBackend() { backend_.reset(); }
+
+private:
+  Error gatherFragments() {
+    CAIRN_ASSIGN(const Digest settings, fingerprintSettings(module_, symbols_));
+    compiler_.emplace(module_, symbols_, backend_.emplace(request_.toolchain), types_);
+    supply_.emplace(
+        Hasher("settings").add(fragmentVersion).add(request_.options).add(settings).finish(),
+        *compiler_, host_, result_.yield);
+    liveness_.emplace(symbols_);
+    CAIRN_TRY(supply_->obtain(liveness_->predictFunctions()));
+    for (std::vector<Symbol*> wave; !(wave = liveness_->takeFunctions()).empty();) {
+      CAIRN_TRY(supply_->obtain(wave));
+      for (const Symbol* function : wave) {
+        const Fragment& fragment = (*supply_)[*function];
+        if (const auto& obstacle = fragment.obstacle)
+          return obstacleError(obstacle->reason,
+                               obstacle->detail.empty() ? function->name : obstacle->detail);
+        liveness_->addUsesOf(fragment.code);
+      }
+    }
+    for (Symbol& symbol : symbols_.all())
+      if (symbol.isFunction() && symbol.isEmittable() && liveness_->live().contains(&symbol))
+        functions_.push_back(&symbol);
+    return Error::success();
+  }
+
+  Error mergeCode() {
+    for (const Symbol* function : functions_) {
+      const Fragment& fragment = (*supply_)[*function];
+      CAIRN_TRY(merger_.add(fragment.code));
+      if (fragment.description)
+        described_.emplace_back(function, &*fragment.description);
+      for (const Warning& warning : fragment.warnings)
+        warnings_.push_back({function, &warning});
+    }
+    // Clang's own back end may not have this warning, and its word decides whether the build fails.
+    if (request_.warningsMayFail && !warnings_.empty())
+      return obstacleError(FragmentUse::Diagnostic, warnings_.front().function->name);
+    return merger_.checkLabels();
+  }
+
+  void restoreLinkage() {
+    // As AsmPrinter::getSymbolPreferLocal does, for -fno-semantic-interposition.
+    const bool isShared = request_.toolchain.machine.getRelocationModel() != llvm::Reloc::Static &&
+                          module_.getPIELevel() == llvm::PIELevel::Default;
+    std::vector<StringRef> boundLocally;
+    for (const Symbol& symbol : symbols_.all()) {
+      const llvm::GlobalValue& global = *symbol.global;
+      if (global.hasPrivateLinkage())
+        merger_.makeLocal(symbol.name, (".L" + (global.hasName() ? global.getName() : symbol.name)).str());
+      else if (global.hasLocalLinkage())
+        merger_.makeLocal(symbol.name, symbol.name);
+      else if (isShared && global.isDSOLocal() && global.canBenefitFromLocalAlias())
+        boundLocally.emplace_back(symbol.name);
+    }
+    merger_.bindLocally(boundLocally);
+  }
+
+  void report() {
+    FragmentList& list = result_.yield.list.emplace();
+    std::vector<Symbol*> compiled;
+    for (Symbol* function : functions_) {
+      uint64_t codeBytes = 0;
+      for (const ElfSection& section : (*supply_)[*function].code.sections)
+        codeBytes += (section.flags & llvm::ELF::SHF_EXECINSTR) != 0 ? section.size() : 0;
+      list.items.push_back({function->name, supply_->keyOf(*function), codeBytes});
+      if (supply_->wasCompiled(*function))
+        compiled.push_back(function);
+    }
+    result_.report = {FragmentUse::Assembled, "", functions_.size() - compiled.size(),
+                      compiled.size()};
+    const FragmentKey censusKey{Hasher("census").add(request_.command).finish()};
+    const std::optional<std::string> earlier = host_.findFragments(censusKey).front();
+    if (earlier)
+      result_.report.recompiled = explainRecompiles(*earlier, compiled);
+    if (std::string census = takeCensus(symbols_); census != earlier)
+      result_.yield.fresh.push_back({censusKey, std::move(census)});
+  }
+
+  llvm::Module& module_;
+  const AssemblyRequest& request_;
+  FragmentHost& host_;
+  Assembly& result_;
+  SymbolTable symbols_;
+  LiteralTypes types_;
+  std::optional<Backend> backend_;
+  std::optional<UnitCompiler> compiler_;
+  std::optional<Supply> supply_;
+  std::optional<Liveness> liveness_;
+  std::vector<Symbol*> functions_; ///< Those of the object, in the module's order.
+  std::vector<DescribedFunction> described_;
+  std::vector<FunctionWarning> warnings_;
+  ObjectMerger merger_;
+  DebugSurvey survey_;
+};
+
+} // namespace
+
+Expected<Assembly> assembleObject(llvm::Module& module, const AssemblyRequest& request,
+                                  FragmentHost& host) {
+  Assembly result;
+  // It is not freed, as nothing of clang's is: the process is about to end.
+  auto& assembler = *new Assembler(module, request, host, result);
+  if (Error error = assembler.prepare()) {
+    Obstacle obstacle = toObstacle(std::move(error));
+    result.report = {obstacle.reason, std::move(obstacle.detail)};
+  } else {
+    CAIRN_TRY(assembler.finish());
+  }
+  assembler.releaseBackend();
+  return result;
+}
+
+} // namespace cairn::fragments

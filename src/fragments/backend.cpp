@@ -1,0 +1,104 @@
+// Follows EmitAssemblyHelper in clang's BackendUtil.cpp, which makes a new target machine for every
+// module. That alone would cost more than compiling most functions.
+#include "fragments/backend.h"
+
+#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/LegacyPassManager.h>
+#include <llvm/Passes/PassBuilder.h>
+#include <llvm/Support/CommandLine.h>
+#include <llvm/Target/TargetMachine.h>
+
+namespace cairn::fragments {
+namespace {
+
+bool isAboutCopies(const llvm::Any& unit) {
+  if (const auto* const* function = llvm::any_cast<const llvm::Function*>(&unit))
+    return (*function)->hasAvailableExternallyLinkage();
+  const auto* const* group = llvm::any_cast<const llvm::LazyCallGraph::SCC*>(&unit);
+  return group != nullptr && llvm::all_of(**group, [](const llvm::LazyCallGraph::Node& node) {
+           return node.getFunction().hasAvailableExternallyLinkage();
+         });
+}
+
+/// DW_OP_convert names a DIE by its offset, which a fragment cannot know. Without it LLVM spells
+/// the same conversions with masks and shifts.
+void allowConversionsInDwarf(bool allowed) {
+  constexpr StringRef name = "dwarf-op-convert";
+  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))
+    option->addOccurrence(0, name, allowed ? "Default" : "Disable");
+}
+
+} // namespace
+
+struct Backend::State {
+  Toolchain toolchain;
+  llvm::LoopAnalysisManager loops;
+  llvm::FunctionAnalysisManager functions;
+  llvm::CGSCCAnalysisManager groups;
+  llvm::ModuleAnalysisManager modules;
+  std::shared_ptr<bool> isInUse = std::make_shared<bool>(true);
+
+  void run(llvm::ModulePassManager passes, llvm::Module& module) {
+    passes.run(module, modules);
+    loops.clear();
+    functions.clear();
+    groups.clear();
+    modules.clear();
+  }
+};
+
+Backend::Backend(const Toolchain& toolchain) : state_(std::make_unique<State>(toolchain)) {
+  llvm::PassBuilder& builder = toolchain.passes;
+  state_->functions.registerPass([&] { return llvm::TargetLibraryAnalysis(toolchain.library); });
+  builder.registerModuleAnalyses(state_->modules);
+  builder.registerCGSCCAnalyses(state_->groups);
+  builder.registerFunctionAnalyses(state_->functions);
+  builder.registerLoopAnalyses(state_->loops);
+  builder.crossRegisterProxies(state_->loops, state_->functions, state_->groups, state_->modules);
+  // A callback cannot be taken back, and clang goes on to use the same builder.
+  builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
+      [isInUse = state_->isInUse](StringRef, const llvm::Any& unit) {
+        return !*isInUse || !isAboutCopies(unit);
+      });
+  allowConversionsInDwarf(false);
+}
+
+Backend::~Backend() {
+  *state_->isInUse = false;
+  allowConversionsInDwarf(true);
+}
+
+void Backend::simplify(llvm::Module& module) {
+  const Toolchain& toolchain = state_->toolchain;
+  llvm::ModulePassManager passes;
+  toolchain.passes.invokePipelineStartEPCallbacks(passes, toolchain.level);
+  passes.addPass(toolchain.passes.buildModuleSimplificationPipeline(
+      toolchain.level, llvm::ThinOrFullLTOPhase::None));
+  state_->run(std::move(passes), module);
+}
+
+void Backend::optimize(llvm::Module& module) {
+  const Toolchain& toolchain = state_->toolchain;
+  state_->run(toolchain.passes.buildPerModuleDefaultPipeline(toolchain.level), module);
+}
+
+Expected<std::string> Backend::emitObject(llvm::Module& module) {
+  llvm::TargetMachine& machine = state_->toolchain.machine;
+  const llvm::TargetOptions& options = machine.Options;
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream out(object);
+  llvm::legacy::PassManager passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(state_->toolchain.library));
+  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
+                                                 options.FloatABIType, options.EABIVersion,
+                                                 options.MCOptions.ABIName, options.VecLib));
+  if (machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile))
+    return makeError("the target cannot write objects");
+  passes.run(module);
+  return std::string(object);
+}
+
+} // namespace cairn::fragments
