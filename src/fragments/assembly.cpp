@@ -11,6 +11,7 @@
 #include "fragments/warnings.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
+#include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -20,10 +21,25 @@ namespace {
 /// Raise it when a unit with the same fingerprint would give another fragment.
 constexpr uint64_t fragmentVersion = 1;
 
-struct T { const char* n; std::chrono::steady_clock::time_point s = std::chrono::steady_clock::now();
-  static double cpu() { timespec t; clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t); return t.tv_sec * 1e3 + t.tv_nsec / 1e6; }
+struct T {
+  const char* n;
+  std::chrono::steady_clock::time_point s = std::chrono::steady_clock::now();
+  static double cpu() {
+    timespec t;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
+    return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
+  }
   double c = cpu();
-  ~T() { if (getenv("K_TIME")) { FILE* f = fopen(getenv("K_TIME"), "a"); fprintf(f, "%s %.1f ", n, cpu() - c); if (n[0]=='w') fprintf(f, "\n"); fclose(f); } } };
+  ~T() {
+    if (getenv("K_TIME")) {
+      FILE* f = fopen(getenv("K_TIME"), "a");
+      fprintf(f, "%s %.1f ", n, cpu() - c);
+      if (n[0] == 'w')
+        fprintf(f, "\n");
+      fclose(f);
+    }
+  }
+};
 
 class Assembler {
 public:
@@ -35,32 +51,48 @@ public:
   /// All that leaves the module unchanged.
   Error prepare() {
     CAIRN_TRY(checkModule(module_));
-    { T t{"symbols"};
-    CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library))); }
-    { T t{"print"};
-    CAIRN_TRY(takeFingerprints(symbols_)); }
-    { T t{"share"};
-    decideSharing(symbols_); }
-    { T t{"gather"};
-    CAIRN_TRY(gatherFragments()); }
-    { T t{"merge"};
-    CAIRN_TRY(mergeCode()); }
+    {
+      T t{"symbols"};
+      CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library)));
+    }
+    {
+      T t{"print"};
+      CAIRN_TRY(takeFingerprints(symbols_));
+    }
+    {
+      T t{"share"};
+      decideSharing(symbols_);
+    }
+    {
+      T t{"gather"};
+      CAIRN_TRY(gatherFragments());
+    }
+    {
+      T t{"merge"};
+      CAIRN_TRY(mergeCode());
+    }
     T t{"survey"};
     CAIRN_ASSIGN(survey_, surveyDebugInfo(symbols_, described_));
     return Error::success();
   }
 
   Error finish() {
-    { T t{"report"};
-    reportWarnings(symbols_, warnings_);
-    report(); }
-    { T t{"data"};
-    CAIRN_ASSIGN(const ElfObject data,
-                 compileData(module_, symbols_, liveness_->live(), survey_, *backend_, types_));
-    CAIRN_TRY(merger_.add(data)); }
-    { T t{"debug"};
-    if (!module_.debug_compile_units().empty())
-      CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion())); }
+    {
+      T t{"report"};
+      reportWarnings(symbols_, warnings_);
+      report();
+    }
+    {
+      T t{"data"};
+      CAIRN_ASSIGN(const ElfObject data,
+                   compileData(module_, symbols_, liveness_->live(), survey_, *backend_, types_));
+      CAIRN_TRY(merger_.add(data));
+    }
+    {
+      T t{"debug"};
+      if (!module_.debug_compile_units().empty())
+        CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion()));
+    }
     T t{"write"};
     restoreLinkage();
     result_.object = writeElf(merger_.object());
@@ -117,7 +149,8 @@ private:
     for (const Symbol& symbol : symbols_.all()) {
       const llvm::GlobalValue& global = *symbol.global;
       if (global.hasPrivateLinkage())
-        merger_.makeLocal(symbol.name, (".L" + (global.hasName() ? global.getName() : symbol.name)).str());
+        merger_.makeLocal(symbol.name,
+                          (".L" + (global.hasName() ? global.getName() : symbol.name)).str());
       else if (global.hasLocalLinkage())
         merger_.makeLocal(symbol.name, symbol.name);
       else if (isShared && global.isDSOLocal() && global.canBenefitFromLocalAlias())

@@ -2,6 +2,7 @@
 
 #include "fragments/warnings.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
@@ -28,8 +29,8 @@ void addHandles(llvm::DICompileUnit& unit, const DebugSurvey& survey) {
         context, llvm::dwarf::DW_TAG_imported_declaration, &unit, file != nullptr ? &unit : node,
         file, file != nullptr ? 1 : 0));
   }
-  imports.push_back(llvm::DIImportedEntity::getDistinct(context, handlesTag, &unit, &unit, nullptr,
-                                                        0, "", llvm::MDTuple::get(context, handles)));
+  imports.push_back(llvm::DIImportedEntity::getDistinct(
+      context, handlesTag, &unit, &unit, nullptr, 0, "", llvm::MDTuple::get(context, handles)));
   unit.replaceImportedEntities(llvm::MDTuple::get(context, imports));
 }
 
@@ -51,8 +52,8 @@ void moveDebugInfo(ModuleCopier& copier, const Symbol& symbol, bool isLive) {
 } // namespace
 
 Expected<ElfObject> compileData(llvm::Module& source, const SymbolTable& symbols,
-                                const llvm::DenseSet<const Symbol*>& live, const DebugSurvey& survey,
-                                Backend& backend, LiteralTypes& types) {
+                                const llvm::DenseSet<const Symbol*>& live,
+                                const DebugSurvey& survey, Backend& backend, LiteralTypes& types) {
   std::vector<const Symbol*> data;
   for (const Symbol& symbol : symbols.all())
     if (live.contains(&symbol) && symbol.isEmittable() && !symbol.isFunction() &&

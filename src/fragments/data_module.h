@@ -17,7 +17,7 @@ constexpr uint16_t handlesTag = 0xffff;
 
 /// This is the one step that changes `source`, whose debug info then names the copies of globals.
 Expected<ElfObject> compileData(llvm::Module& source, const SymbolTable& symbols,
-                                const llvm::DenseSet<const Symbol*>& live, const DebugSurvey& survey,
-                                Backend& backend, LiteralTypes& types);
+                                const llvm::DenseSet<const Symbol*>& live,
+                                const DebugSurvey& survey, Backend& backend, LiteralTypes& types);
 
 } // namespace cairn::fragments

@@ -42,7 +42,9 @@ public:
   }
 
 private:
-  const CodeSpan& spanOf(const BoundCode& code) const { return spans_[&code - survey_.code.data()]; }
+  const CodeSpan& spanOf(const BoundCode& code) const {
+    return spans_[&code - survey_.code.data()];
+  }
 
   void beginCopy(const Skeleton::Entry& entry, Attribute leftOut = Attribute{}) {
     out_.begin(entry.abbreviation->getTag());
@@ -106,7 +108,8 @@ private:
     rows.reserve(code.description->rows.size());
     for (const LineRow& row : code.description->rows) {
       const SourceLine line = code.lineOf(row.line);
-      rows.push_back({row.advance, skeleton_.handleOf(line.file), line.number, row.column, row.flags});
+      rows.push_back(
+          {row.advance, skeleton_.handleOf(line.file), line.number, row.column, row.flags});
     }
     sections_.addLines(spanOf(code), rows);
   }

@@ -80,11 +80,11 @@ private:
     // A subprogram retains its variables, so making a scope may come back for the same block,
     // variable or label. Both calls then get one uniqued node.
     if (const auto* block = dyn_cast<llvm::DILexicalBlock>(&real))
-      return llvm::DILexicalBlock::get(context_, stub(block->getScope()), file_,
-                                       numbers_.at(block), 0);
+      return llvm::DILexicalBlock::get(context_, stub(block->getScope()), file_, numbers_.at(block),
+                                       0);
     if (auto* subprogram = dyn_cast<llvm::DISubprogram>(&real))
       return makeSubprogram(*subprogram);
-    
+
     if (const auto* variable = dyn_cast<llvm::DILocalVariable>(&real)) {
       const VariableShape shape = shapeOf(*variable);
       return llvm::DILocalVariable::get(
@@ -116,7 +116,8 @@ private:
     if (real.getNumOperands() == 0)
       return &real;
     llvm::SmallVector<llvm::Metadata*> operands(real.operands());
-    llvm::MDTuple* copy = real.isDistinct() ? llvm::MDTuple::getDistinct(context_, operands) : nullptr;
+    llvm::MDTuple* copy =
+        real.isDistinct() ? llvm::MDTuple::getDistinct(context_, operands) : nullptr;
     if (copy != nullptr)
       stubs_[&real] = copy;
     for (llvm::Metadata*& operand : operands)
@@ -156,10 +157,6 @@ private:
 
 } // namespace
 
-bool isLeftOutOfUnits(unsigned kind) {
-  return kind == llvm::LLVMContext::MD_dbg || kind == llvm::LLVMContext::MD_heapallocsite;
-}
-
 SubprogramShape shapeOf(const llvm::DISubprogram& subprogram) {
   SubprogramShape shape{subprogram.getFlags() & llvm::DINode::FlagAllCallsDescribed,
                         subprogram.getKeyInstructionsEnabled()};
@@ -178,7 +175,8 @@ VariableShape shapeOf(const llvm::DILocalVariable& variable) {
     if (const auto* composite = dyn_cast<llvm::DICompositeType>(type))
       type = tag == DW_TAG_enumeration_type ? composite->getBaseType() : nullptr;
     else if (llvm::is_contained(
-                 {DW_TAG_typedef, DW_TAG_const_type, DW_TAG_volatile_type, DW_TAG_atomic_type}, tag))
+                 {DW_TAG_typedef, DW_TAG_const_type, DW_TAG_volatile_type, DW_TAG_atomic_type},
+                 tag))
       type = cast<llvm::DIDerivedType>(type)->getBaseType();
     else
       break;
@@ -210,10 +208,10 @@ DebugStubs::DebugStubs(const llvm::Module& source) {
   // Always with full debug info, since only then does each DIE have its declaration's line.
   llvm::Module scratch("", source.getContext());
   llvm::DIBuilder builder(scratch);
-  unit_ = builder.createCompileUnit(
-      llvm::DISourceLanguageName(DW_LANG_C11), builder.createFile("unit", ""), "", true, "", 0, "",
-      llvm::DICompileUnit::FullDebug, 0, false, false,
-      llvm::DICompileUnit::DebugNameTableKind::None);
+  unit_ = builder.createCompileUnit(llvm::DISourceLanguageName(DW_LANG_C11),
+                                    builder.createFile("unit", ""), "", true, "", 0, "",
+                                    llvm::DICompileUnit::FullDebug, 0, false, false,
+                                    llvm::DICompileUnit::DebugNameTableKind::None);
   builder.finalize();
 }
 
@@ -229,7 +227,8 @@ void DebugStubs::replaceIn(llvm::Function& copy, const Symbol& symbol) const {
   for (llvm::Instruction& instruction : llvm::instructions(copy)) {
     instruction.setDebugLoc(stubber.stub(instruction.getDebugLoc().get()));
     if (instruction.hasMetadataOtherThanDebugLoc()) {
-      instruction.setMetadata(llvm::LLVMContext::MD_heapallocsite, nullptr);
+      if (llvm::isa<llvm::CallBase>(instruction))
+        instruction.setMetadata(allocationKind, nullptr);
       if (llvm::MDNode* loop = instruction.getMetadata(llvm::LLVMContext::MD_loop); loop && unit_)
         instruction.setMetadata(llvm::LLVMContext::MD_loop, stubber.stub(loop));
       if (const llvm::MDNode* cookies = hasCookies ? instruction.getMetadata(cookieKind) : nullptr)

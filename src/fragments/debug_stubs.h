@@ -24,8 +24,8 @@ namespace cairn::fragments {
 
 constexpr StringRef cookieKind = "srcloc";
 
-/// Whether attachments of this kind hold debug info that units do without, or get a stub of.
-bool isLeftOutOfUnits(unsigned kind);
+/// It names a type, which units do without.
+constexpr StringRef allocationKind = "heapallocsite";
 
 /// All that a stub takes from the real subprogram, beside its first line.
 struct SubprogramShape {

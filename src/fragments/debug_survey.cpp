@@ -1,5 +1,6 @@
 #include "fragments/debug_survey.h"
 
+#include <llvm/BinaryFormat/Dwarf.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Function.h>
 
@@ -60,7 +61,8 @@ private:
         want(array);
         survey_.variableArrays.insert(array);
       }
-      type = array != nullptr ? array->getBaseType() : cast<llvm::DIDerivedType>(type)->getBaseType();
+      type =
+          array != nullptr ? array->getBaseType() : cast<llvm::DIDerivedType>(type)->getBaseType();
     }
   }
 

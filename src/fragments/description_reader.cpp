@@ -40,9 +40,10 @@ private:
   Expected<uint32_t> functionOf(uint64_t file) {
     if (const auto known = functions_.find(file); known != functions_.end())
       return known->second;
-    const auto id = table_.hasFileAtIndex(file)
-                        ? functionOfStubFile(toStringRef(table_.Prologue.getFileNameEntry(file).Name))
-                        : std::nullopt;
+    const auto id =
+        table_.hasFileAtIndex(file)
+            ? functionOfStubFile(toStringRef(table_.Prologue.getFileNameEntry(file).Name))
+            : std::nullopt;
     if (!id)
       return unknown("a file that a pass has made up");
     result_.functions.push_back(*id);
@@ -92,12 +93,14 @@ private:
         if (location.Range && isSelfContained(location.Expr))
           list.push_back({rangeOf(*location.Range), llvm::toStringRef(location.Expr).str()});
       entry.attributes.push_back({attribute.Attr, std::move(list)});
-    } else if (form == DW_FORM_implicit_const || value.isFormClass(llvm::DWARFFormValue::FC_String) ||
+    } else if (form == DW_FORM_implicit_const ||
+               value.isFormClass(llvm::DWARFFormValue::FC_String) ||
                value.isFormClass(llvm::DWARFFormValue::FC_Reference)) {
       return unknown(AttributeString(attribute.Attr));
     } else if (form != DW_FORM_exprloc || isSelfContained(*value.getAsBlock())) {
-      const StringRef bytes = unit_.getInfoSection().Data.substr(attribute.Offset, attribute.ByteSize);
-      entry.attributes.push_back({attribute.Attr, CodeAttribute::Verbatim{form, bytes.str()}});
+      const StringRef bytes =
+          unit_.getInfoSection().Data.substr(attribute.Offset, attribute.ByteSize);
+      entry.attributes.push_back({attribute.Attr, VerbatimValue{form, bytes.str()}});
     }
     return Error::success();
   }
@@ -120,7 +123,8 @@ private:
       case DW_AT_abstract_origin:
       case DW_AT_call_origin:
         if (die.getTag() != DW_TAG_lexical_block) {
-          CAIRN_ASSIGN(entry.entity, entityOf(die.getAttributeValueAsReferencedDie(attribute.Value)));
+          CAIRN_ASSIGN(entry.entity,
+                       entityOf(die.getAttributeValueAsReferencedDie(attribute.Value)));
         }
         break;
       case DW_AT_call_file: {
@@ -154,11 +158,11 @@ private:
       if (row.Address.Address < address)
         return unknown("lines ahead of their function");
       CAIRN_ASSIGN(const SourceRef line, lineAt(row.File, row.Line));
-      result_.rows.push_back({static_cast<uint32_t>(row.Address.Address - address), line, row.Column,
-                              static_cast<uint8_t>(
-                                  (row.IsStmt ? DWARF2_FLAG_IS_STMT : 0) |
-                                  (row.PrologueEnd ? DWARF2_FLAG_PROLOGUE_END : 0) |
-                                  (row.EpilogueBegin ? DWARF2_FLAG_EPILOGUE_BEGIN : 0))});
+      result_.rows.push_back(
+          {static_cast<uint32_t>(row.Address.Address - address), line, row.Column,
+           static_cast<uint8_t>((row.IsStmt ? DWARF2_FLAG_IS_STMT : 0) |
+                                (row.PrologueEnd ? DWARF2_FLAG_PROLOGUE_END : 0) |
+                                (row.EpilogueBegin ? DWARF2_FLAG_EPILOGUE_BEGIN : 0))});
       address = row.Address.Address;
     }
     return table_.Sequences.size() > 1 ? unknown("code in several sections") : Error::success();

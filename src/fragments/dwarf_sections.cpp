@@ -137,16 +137,17 @@ Indirect DwarfSections::string(StringRef text) {
 }
 
 uint32_t DwarfSections::addressIndex(const Address& target) {
-  const auto [entry, isNew] =
-      knownAddresses_.try_emplace({target.section, target.offset},
-                                  (addresses_.bytes.size() - tableHeaderSize) / machine::addressSize);
+  const auto [entry, isNew] = knownAddresses_.try_emplace(
+      {target.section, target.offset},
+      (addresses_.bytes.size() - tableHeaderSize) / machine::addressSize);
   if (isNew)
     addresses_.address(target);
   return entry->second;
 }
 
 Indirect DwarfSections::address(const Address& target) {
-  return isIndexed_ ? Indirect{DW_FORM_addrx, addressIndex(target)} : Indirect{DW_FORM_addr, target};
+  return isIndexed_ ? Indirect{DW_FORM_addrx, addressIndex(target)}
+                    : Indirect{DW_FORM_addr, target};
 }
 
 Indirect DwarfSections::beginList(Lists& lists) {

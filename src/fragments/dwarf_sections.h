@@ -2,10 +2,10 @@
 // compile unit, of version 4 or 5. What the sections hold already stays where it is.
 #pragma once
 
+#include "fragments/fragment.h"
 #include "fragments/object_merger.h"
 
-#include "fragments/fragment.h"
-
+#include <llvm/ADT/DenseMap.h>
 #include <llvm/BinaryFormat/Dwarf.h>
 
 namespace cairn::fragments {

@@ -1,6 +1,8 @@
 #include "fragments/elf_object.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Object/ELF.h>
+#include <llvm/Support/LEB128.h>
 
 namespace cairn::fragments {
 namespace {
@@ -48,9 +50,9 @@ private:
     if (!isWanted(name))
       return Error::success();
     sections_[&header - headers_.data()] = object_.sections.size();
-    ElfSection& section = object_.sections.emplace_back(
-        name.str(), type, header.sh_flags, std::max<uint64_t>(header.sh_addralign, 1),
-        header.sh_entsize);
+    ElfSection& section = object_.sections.emplace_back(name.str(), type, header.sh_flags,
+                                                        std::max<uint64_t>(header.sh_addralign, 1),
+                                                        header.sh_entsize);
     if (type == SHT_NOBITS) {
       section.zeros = header.sh_size;
     } else {
@@ -76,8 +78,8 @@ private:
       symbols_.emplace_back();
       if (&entry == entries.begin() || (home != 0 && !sections_.at(home)))
         continue;
-      const SymbolPlace place = home != 0            ? SymbolPlace::Section
-                                : entry.isAbsolute() ? SymbolPlace::Absolute
+      const SymbolPlace place = home != 0             ? SymbolPlace::Section
+                                : entry.isAbsolute()  ? SymbolPlace::Absolute
                                 : entry.isUndefined() ? SymbolPlace::Undefined
                                                       : SymbolPlace::Common;
       symbols_.back() = object_.symbols.size();

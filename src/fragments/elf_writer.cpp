@@ -30,8 +30,12 @@ public:
     file_.resize(sizeof(Elf64_Ehdr));
     headers_.emplace_back();
     for (const auto& [signature, group] : groups_)
-      add(".group", {.sh_type = SHT_GROUP, .sh_link = symbolTable_, .sh_info = group.symbol,
-                     .sh_addralign = 4, .sh_entsize = 4},
+      add(".group",
+          {.sh_type = SHT_GROUP,
+           .sh_link = symbolTable_,
+           .sh_info = group.symbol,
+           .sh_addralign = 4,
+           .sh_entsize = 4},
           bytesOf(group.words));
     for (const ElfSection& section : object_.sections)
       addSection(section);
@@ -98,10 +102,10 @@ private:
         named.try_emplace(symbol.name, index);
     for (auto [index, item] : llvm::enumerate(groups_))
       if (!named.contains(item.first))
-        item.second.symbol = addSymbol(
-            signatures_.emplace_back(item.first.str(), STB_LOCAL, STT_NOTYPE, STV_DEFAULT,
-                                     SymbolPlace::Section),
-            index + 1);
+        item.second.symbol =
+            addSymbol(signatures_.emplace_back(item.first.str(), STB_LOCAL, STT_NOTYPE, STV_DEFAULT,
+                                               SymbolPlace::Section),
+                      index + 1);
     firstGlobal_ = symbols_.size();
     addSymbolsWhere([](const ElfSymbol&) { return true; });
     for (const auto& [signature, index] : named)
@@ -111,7 +115,8 @@ private:
   uint32_t nameOffset(StringRef name) { return name.empty() ? 0 : names_.add(name); }
 
   void add(StringRef name, Elf64_Shdr header, StringRef bytes) {
-    file_.resize(llvm::alignTo(file_.size(), header.sh_type == SHT_NOBITS ? 1 : header.sh_addralign));
+    file_.resize(
+        llvm::alignTo(file_.size(), header.sh_type == SHT_NOBITS ? 1 : header.sh_addralign));
     header.sh_name = nameOffset(name);
     header.sh_offset = file_.size();
     header.sh_size += bytes.size();
@@ -153,12 +158,17 @@ private:
 
   void addTables() {
     add(".symtab",
-        {.sh_type = SHT_SYMTAB, .sh_info = firstGlobal_, .sh_addralign = 8,
+        {.sh_type = SHT_SYMTAB,
+         .sh_info = firstGlobal_,
+         .sh_addralign = 8,
          .sh_entsize = sizeof(Elf64_Sym)},
         bytesOf(symbols_));
     if (symbolTable_ >= SHN_LORESERVE)
       add(".symtab_shndx",
-          {.sh_type = SHT_SYMTAB_SHNDX, .sh_link = symbolTable_, .sh_addralign = 4, .sh_entsize = 4},
+          {.sh_type = SHT_SYMTAB_SHNDX,
+           .sh_link = symbolTable_,
+           .sh_addralign = 4,
+           .sh_entsize = 4},
           bytesOf(longIndices_));
     if (object_.listsSignificantAddresses) {
       std::string list;
@@ -167,7 +177,9 @@ private:
         if (symbol.isAddressSignificant)
           llvm::encodeULEB128(number, out);
       add(".llvm_addrsig",
-          {.sh_type = SHT_LLVM_ADDRSIG, .sh_flags = SHF_EXCLUDE, .sh_link = symbolTable_,
+          {.sh_type = SHT_LLVM_ADDRSIG,
+           .sh_flags = SHF_EXCLUDE,
+           .sh_link = symbolTable_,
            .sh_addralign = 1},
           list);
     }

@@ -16,7 +16,8 @@ void EntryWriter::copyRelocations(uint32_t offset, uint32_t size) {
   for (; !relocationsLeft_.empty() && relocationsLeft_.front().offset < offset + size;
        relocationsLeft_ = relocationsLeft_.drop_front())
     if (relocationsLeft_.front().offset >= offset)
-      info_.relocations.emplace_back(relocationsLeft_.front()).offset += info_.bytes.size() - offset;
+      info_.relocations.emplace_back(relocationsLeft_.front()).offset +=
+          info_.bytes.size() - offset;
 }
 
 void EntryWriter::begin(Tag tag) {

@@ -37,18 +37,19 @@ struct LocationRange {
   static auto fields(auto& self) { return std::tie(self.range, self.expression); }
 };
 
+struct VerbatimValue {
+  uint16_t form = 0;
+  std::string bytes;
+
+  static auto fields(auto& self) { return std::tie(self.form, self.bytes); }
+};
+
 /// An attribute of DWARF that depends on code.
 struct CodeAttribute {
-  struct Verbatim {
-    uint16_t form = 0;
-    std::string bytes;
-
-    static auto fields(auto& self) { return std::tie(self.form, self.bytes); }
-  };
   using Offset = uint32_t;
 
   uint16_t name = 0;
-  std::variant<Verbatim, Offset, std::vector<LocationRange>> value;
+  std::variant<VerbatimValue, Offset, std::vector<LocationRange>> value;
 
   static auto fields(auto& self) { return std::tie(self.name, self.value); }
 };

@@ -2,6 +2,8 @@
 
 #include <llvm/IR/DebugInfoMetadata.h>
 
+#include <map>
+
 namespace cairn::fragments {
 namespace {
 
@@ -80,9 +82,10 @@ void FunctionEntries::writeObjectPointer(llvm::DISubprogram& subprogram) {
 }
 
 void FunctionEntries::writeAbstractMembers(const Members& members, llvm::DINode* scope) {
-  llvm::SmallVector<llvm::DINode*> sorted = members.lookup(scope);
-  std::ranges::stable_sort(sorted, {}, rankOf);
-  for (llvm::DINode* member : sorted) {
+  std::multimap<unsigned, llvm::DINode*> sorted;
+  for (llvm::DINode* member : members.lookup(scope))
+    sorted.emplace(rankOf(member), member);
+  for (llvm::DINode* member : llvm::make_second_range(sorted)) {
     if (!isa<llvm::DILexicalBlock>(member)) {
       out_.begin(isa<llvm::DILabel>(member) ? DW_TAG_label
                  : rankOf(member) != ~0U    ? DW_TAG_formal_parameter
@@ -129,7 +132,7 @@ void FunctionEntries::writeCode(const Function& function, const CodeEntry& entry
     writePlace(DW_AT_call_file, DW_AT_call_line, function.code.lineOf(*entry.callLine));
   for (const auto& [number, value] : entry.attributes) {
     const auto name = static_cast<Attribute>(number);
-    if (const auto* verbatim = std::get_if<CodeAttribute::Verbatim>(&value))
+    if (const auto* verbatim = std::get_if<VerbatimValue>(&value))
       out_.verbatim(name, static_cast<Form>(verbatim->form), verbatim->bytes);
     else if (const auto* offset = std::get_if<CodeAttribute::Offset>(&value))
       out_.indirect(name, addressAt(*offset));

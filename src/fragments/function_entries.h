@@ -32,7 +32,8 @@ private:
   void writeEntry(const Function& function, const CodeEntry& entry, bool hasAbstract);
   void writeCode(const Function& function, const CodeEntry& entry);
   void writeSource(llvm::DINode& local);
-  void writePlace(llvm::dwarf::Attribute fileName, llvm::dwarf::Attribute lineName, SourceLine line);
+  void writePlace(llvm::dwarf::Attribute fileName, llvm::dwarf::Attribute lineName,
+                  SourceLine line);
   void writeObjectPointer(llvm::DISubprogram& subprogram);
 
   const DebugSurvey& survey_;

@@ -202,12 +202,11 @@ void IrWriter::value(const llvm::Value* value) {
 bool IrWriter::isPlain(const llvm::MDNode& node) {
   if (const auto [known, added] = plainNodes_.try_emplace(&node, false); !added)
     return known->second;
-  const bool result =
-      isa<llvm::MDTuple>(node) && node.isUniqued() &&
-      llvm::all_of(node.operands(), [&](const llvm::Metadata* operand) {
-        const auto* inner = llvm::dyn_cast_or_null<llvm::MDNode>(operand);
-        return inner == nullptr || isPlain(*inner);
-      });
+  const bool result = isa<llvm::MDTuple>(node) && node.isUniqued() &&
+                      llvm::all_of(node.operands(), [&](const llvm::Metadata* operand) {
+                        const auto* inner = llvm::dyn_cast_or_null<llvm::MDNode>(operand);
+                        return inner == nullptr || isPlain(*inner);
+                      });
   return plainNodes_[&node] = result;
 }
 
@@ -347,10 +346,11 @@ void IrWriter::specialState(const llvm::Instruction& instruction) {
 }
 
 void IrWriter::attachment(unsigned kind, const llvm::MDNode& node) {
-  if (isLeftOutOfUnits(kind))
-    return;
+
   if (kindNames_.empty())
     node.getContext().getMDKindNames(kindNames_);
+  if (kind == llvm::LLVMContext::MD_dbg || kindNames_[kind] == allocationKind)
+    return;
   // Only the kinds that LLVM predefines have fixed numbers.
   shared(&kindNames_[kind], [&] { text(kindNames_[kind]); });
   if (kindNames_[kind] != cookieKind)

@@ -43,8 +43,8 @@ std::vector<Symbol*> Liveness::predictFunctions() const {
   llvm::SetVector<Symbol*> needed(functions_.begin(), functions_.end()), reached = needed;
   for (size_t next = 0; next < reached.size(); ++next) {
     for (const Reference& reference : reached[next]->definition->references) {
-      Symbol& symbol = *(reference.symbol->owner != nullptr ? reference.symbol->owner
-                                                            : reference.symbol);
+      Symbol& symbol =
+          *(reference.symbol->owner != nullptr ? reference.symbol->owner : reference.symbol);
       if (symbol.isCopied() || symbol.isEmittable())
         reached.insert(&symbol);
       if (symbol.isFunction() && symbol.isEmittable() && !symbol.isCopied())

@@ -1,7 +1,5 @@
 #include "fragments/module_copier.h"
 
-#include "fragments/debug_stubs.h"
-
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
@@ -88,7 +86,7 @@ void ModuleCopier::copyProperties(GlobalValue& copy, const GlobalValue& original
     model->getAllMetadata(attached);
     cast<llvm::GlobalObject>(copy).clearMetadata();
     for (const auto [kind, node] : attached)
-      if (!isLeftOutOfUnits(kind))
+      if (kind != llvm::LLVMContext::MD_dbg)
         cast<llvm::GlobalObject>(copy).addMetadata(kind, *node);
   }
   copy.setVisibility(original.getVisibility());

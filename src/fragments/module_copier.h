@@ -22,7 +22,7 @@ class ModuleCopier final : private llvm::ValueMaterializer {
 public:
   /// The new module has the target and the flags of `source`.
   ModuleCopier(const llvm::Module& source, const SymbolTable& symbols, LiteralTypes& types);
-  virtual ~ModuleCopier();
+  ~ModuleCopier();
 
   llvm::Module& module() { return *module_; }
   std::unique_ptr<llvm::Module> take() { return std::move(module_); }

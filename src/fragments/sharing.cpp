@@ -80,8 +80,8 @@ void decide(Candidate& candidate) {
     const Symbol& callee = *reference.symbol;
     if (callee.sharing == Sharing::OnlyCallCopy ||
         (callee.isCopied() && callee.inlinedWeight <= knob("K_NEST", 30)))
-      weight += uint64_t{reference.calls} * callee.inlinedWeight -
-                uint64_t{reference.calls} * callWeight;
+      weight +=
+          uint64_t{reference.calls} * callee.inlinedWeight - uint64_t{reference.calls} * callWeight;
   }
   for (const Candidate* callee : candidate.next)
     if (callee->symbol->isCopied())
@@ -160,7 +160,8 @@ void decideSharing(SymbolTable& symbols) {
   llvm::DenseMap<const Symbol*, Candidate*> bySymbol;
   for (Symbol& symbol : symbols.all()) {
     const Reference total = totals.lookup(&symbol);
-    const bool hasOnlyCall = symbol.global->hasLocalLinkage() && total.uses == 1 && total.calls == 1;
+    const bool hasOnlyCall =
+        symbol.global->hasLocalLinkage() && total.uses == 1 && total.calls == 1;
     if (sharesInitializer(symbol))
       symbol.sharing = Sharing::Initializer;
     else if (auto candidate = asCandidate(symbol, hasOnlyCall))

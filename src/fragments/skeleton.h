@@ -18,7 +18,7 @@ public:
 
   struct Entry {
     uint32_t offset = 0;
-    uint32_t attributes = 0; ///< The offset of the first.
+    uint32_t attributes = 0;                                          ///< The offset of the first.
     const llvm::DWARFAbbreviationDeclaration* abbreviation = nullptr; ///< Null ends a list.
   };
 

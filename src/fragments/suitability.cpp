@@ -12,11 +12,11 @@ namespace {
 /// Those that only add to the section at hand, or leave it and come back.
 bool isHarmlessDirective(StringRef name) {
   static constexpr auto harmless = std::to_array<StringRef>(
-      {"2byte",  "4byte", "8byte", "align",      "ascii",        "asciz",      "att_syntax",
-       "balign", "byte",  "endr",  "fill",       "int",          "intel_syntax", "long",
-       "nops",   "p2align", "popsection", "previous", "pushsection", "quad",   "rept",
-       "section", "short", "skip", "sleb128",    "space",        "string",     "uleb128",
-       "value",  "word",  "zero"});
+      {"2byte",   "4byte",   "8byte",      "align",    "ascii",       "asciz",        "att_syntax",
+       "balign",  "byte",    "endr",       "fill",     "int",         "intel_syntax", "long",
+       "nops",    "p2align", "popsection", "previous", "pushsection", "quad",         "rept",
+       "section", "short",   "skip",       "sleb128",  "space",       "string",       "uleb128",
+       "value",   "word",    "zero"});
   return name.starts_with("cfi_") ? name != "cfi_sections" : llvm::is_contained(harmless, name);
 }
 
@@ -24,14 +24,17 @@ bool isHarmlessDirective(StringRef name) {
 bool onlyNamesOutsiders(const llvm::Module& module) {
   return llvm::all_of(llvm::split(module.getModuleInlineAsm(), '\n'), [&](StringRef line) {
     line = line.trim();
-    return line.empty() || (line.consume_front(".globl ") && module.getNamedValue(line) == nullptr &&
-                            llvm::all_of(line, [](char c) { return llvm::isAlnum(c) || c == '_'; }));
+    return line.empty() ||
+           (line.consume_front(".globl ") && module.getNamedValue(line) == nullptr &&
+            llvm::all_of(line, [](char c) { return llvm::isAlnum(c) || c == '_'; }));
   });
 }
 
 Error checkDebugInfo(const llvm::Module& module) {
   using Unit = llvm::DICompileUnit;
-  const auto refuse = [](const Twine& what) { return obstacleError(FragmentUse::DebugFormat, what); };
+  const auto refuse = [](const Twine& what) {
+    return obstacleError(FragmentUse::DebugFormat, what);
+  };
   const llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
   if (units == nullptr)
     return Error::success();
@@ -55,7 +58,9 @@ Error checkDebugInfo(const llvm::Module& module) {
 } // namespace
 
 bool reachesBeyondFunction(StringRef assembly) {
-  const auto isNamePart = [](char c) { return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$'; };
+  const auto isNamePart = [](char c) {
+    return llvm::isAlnum(c) || c == '_' || c == '.' || c == '$';
+  };
   // A statement starts a line, or follows a semicolon, a label, a comment or a dialect's brace.
   for (StringRef rest = assembly; !rest.empty();) {
     rest = rest.ltrim();

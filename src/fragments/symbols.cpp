@@ -93,7 +93,8 @@ void SymbolTable::giveNames(llvm::Module& module) {
   for (Symbol& symbol : all_) {
     if (!symbol.name.empty())
       continue;
-    const std::string stem = llvm::GlobalValue::dropLLVMManglingEscape(stemOf(*symbol.global)).str();
+    const std::string stem =
+        llvm::GlobalValue::dropLLVMManglingEscape(stemOf(*symbol.global)).str();
     for (symbol.name = stem; !byName_.try_emplace(symbol.name, &symbol).second;)
       symbol.name = stem + "." + std::to_string(++counts[stem]);
   }

@@ -29,9 +29,9 @@ struct SourceLine {
 /// What a function says of its source, each in the order of first mention. Its key and its
 /// fragments have only the indices.
 struct SourceTables {
-  std::vector<SourceLine> lines;        ///< The first stands for line 0.
-  std::vector<llvm::DINode*> entities;  ///< Scopes, variables and labels. The subprogram is first.
-  std::vector<uint64_t> cookies;        ///< Clang's source locations, from `!srcloc`.
+  std::vector<SourceLine> lines;       ///< The first stands for line 0.
+  std::vector<llvm::DINode*> entities; ///< Scopes, variables and labels. The subprogram is first.
+  std::vector<uint64_t> cookies;       ///< Clang's source locations, from `!srcloc`.
 };
 
 struct Reference {
@@ -65,8 +65,8 @@ struct Symbol {
   /// Aliases, ifuncs and tables of labels are the companions of a function, and defined with it.
   Symbol* owner = nullptr;
   std::vector<Symbol*> companions;
-  bool isConstant = false;    ///< A variable that is declared so, or a static that nothing writes.
-  bool isRetained = false;    ///< In llvm.used.
+  bool isConstant = false;     ///< A variable that is declared so, or a static that nothing writes.
+  bool isRetained = false;     ///< In llvm.used.
   bool shadowsBuiltin = false; ///< Defined here under the name of a library function.
 
   Digest declaration;

@@ -93,9 +93,8 @@ Expected<Fragment> UnitCompiler::tryCompile(const Symbol& function) {
   Fragment fragment{.warnings = std::move(findings.warnings)};
   CAIRN_ASSIGN(fragment.code, readElf(object, belongsInFragment));
   if (unit.function->getSubprogram() != nullptr) {
-    const auto symbol = llvm::find_if(fragment.code.symbols, [&](const ElfSymbol& each) {
-      return each.name == function.name;
-    });
+    const auto symbol = llvm::find_if(
+        fragment.code.symbols, [&](const ElfSymbol& each) { return each.name == function.name; });
     if (symbol == fragment.code.symbols.end())
       return makeError("no code came of " + function.name);
     CAIRN_ASSIGN(fragment.description, readDescription(object, symbol->value));

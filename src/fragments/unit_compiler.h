@@ -1,9 +1,9 @@
 // Compiles one function by itself.
 //
 // Its *unit* is a small module: the function as the front end left it, its companions, and what
-// `Sharing` grants it of the things that it refers to. A callee's copy is first simplified in a unit
-// of its own, once for all callers, much as LLVM's inliner works up from the leaves. A unit is made
-// of nothing but what `closureOf` covers, so equal keys give equal fragments, in any order.
+// `Sharing` grants it of the things that it refers to. A callee's copy is first simplified in a
+// unit of its own, once for all callers, much as LLVM's inliner works up from the leaves. A unit is
+// made of nothing but what `closureOf` covers, so equal keys give equal fragments, in any order.
 #pragma once
 
 #include "fragments/backend.h"

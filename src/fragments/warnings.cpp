@@ -58,7 +58,8 @@ struct Reporter {
   llvm::Function& function;
 
   void operator()(const LargeFrameWarning& frame) const {
-    function.getContext().diagnose(llvm::DiagnosticInfoStackSize(function, frame.size, frame.limit));
+    function.getContext().diagnose(
+        llvm::DiagnosticInfoStackSize(function, frame.size, frame.limit));
   }
 
   void operator()(const CallWarning& call) const {
@@ -91,12 +92,11 @@ DiagnosticCapture::DiagnosticCapture(llvm::LLVMContext& context, Findings& findi
 
 DiagnosticCapture::~DiagnosticCapture() { context_.setDiagnosticHandler(std::move(earlier_)); }
 
-void reportWarnings(const SymbolTable& symbols, std::vector<FunctionWarning> warnings) {
-  std::ranges::stable_partition(warnings, [](const FunctionWarning& each) {
-    return std::holds_alternative<PassWarning>(*each.warning);
-  });
-  for (const auto [symbol, warning] : warnings)
-    std::visit(Reporter{symbols, *llvm::cast<llvm::Function>(symbol->global)}, *warning);
+void reportWarnings(const SymbolTable& symbols, ArrayRef<FunctionWarning> warnings) {
+  for (const bool isOptimizers : {true, false})
+    for (const auto [symbol, warning] : warnings)
+      if (std::holds_alternative<PassWarning>(*warning) == isOptimizers)
+        std::visit(Reporter{symbols, *llvm::cast<llvm::Function>(symbol->global)}, *warning);
 }
 
 } // namespace cairn::fragments

@@ -37,6 +37,6 @@ struct FunctionWarning {
 };
 
 /// Reports them through the context, the optimiser's first.
-void reportWarnings(const SymbolTable& symbols, std::vector<FunctionWarning> warnings);
+void reportWarnings(const SymbolTable& symbols, ArrayRef<FunctionWarning> warnings);
 
 } // namespace cairn::fragments

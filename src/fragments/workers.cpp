@@ -34,7 +34,8 @@ struct Finished {
 class SharedCursor {
 public:
   SharedCursor() {
-    void* page = ::mmap(nullptr, sizeof *next_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    void* page =
+        ::mmap(nullptr, sizeof *next_, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
     if (page != MAP_FAILED)
       next_ = new (page) std::atomic<size_t>();
   }
@@ -59,7 +60,7 @@ public:
       : work_(work), host_(host), order_(llvm::to_vector(llvm::seq(efforts.size()))),
         effortFrom_(efforts.size() + 1), results_(efforts.size()) {
     // The largest go first, so that nobody starts one when the others are about to end.
-    std::ranges::stable_sort(order_, std::greater(), [&](size_t index) { return efforts[index]; });
+    std::ranges::sort(order_, std::greater(), [&](size_t index) { return efforts[index]; });
     for (size_t place = order_.size(); place-- > 0;)
       effortFrom_[place] = effortFrom_[place + 1] + efforts[order_[place]];
   }
@@ -70,8 +71,9 @@ public:
       results_[order_[place]] = work_(order_[place]);
     }
     for (const auto& [process, channel] : helpers_) {
-      for (Finished& each : orNothing(channel.receive<std::vector<Finished>>()).value_or({}))
-        results_[each.index] = std::move(each.result);
+      if (auto finished = orNothing(channel.receive<std::vector<Finished>>()))
+        for (Finished& each : *finished)
+          results_[each.index] = std::move(each.result);
       llvm::consumeError(waitFor(process).takeError());
     }
     if (hasClaimed_)
@@ -129,8 +131,8 @@ private:
 
 } // namespace
 
-std::vector<std::string> runSpread(ArrayRef<uint64_t> efforts, function_ref<std::string(size_t)> work,
-                                   FragmentHost& host) {
+std::vector<std::string> runSpread(ArrayRef<uint64_t> efforts,
+                                   function_ref<std::string(size_t)> work, FragmentHost& host) {
   return efforts.empty() ? std::vector<std::string>() : Spread(efforts, work, host).run();
 }
 
