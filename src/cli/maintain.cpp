@@ -19,7 +19,7 @@ Expected<ReplayRequest> loadReplay(Store& store, const JobRecord& record) {
   auto tree = record.includeTree ? load<IncludeTree>(store, *record.includeTree) : std::nullopt;
   if (!tree)
     return makeError("the store has no sources for this job; only the embedded clang keeps them");
-  ReplayRequest request{record.command.directory, std::move(*tree)};
+  ReplayRequest request{record.command.directory, record.command.mode, std::move(*tree)};
   for (const IncludeTree::Input& input : request.tree.inputs) {
     CAIRN_ASSIGN(request.contents.emplace_back(),
                  input.content ? loadContent(store, *input.content) : std::string());

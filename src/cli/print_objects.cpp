@@ -1,8 +1,9 @@
 #include "cli/print_objects.h"
 
-#include "job/schema.h"
+#include "job/stored_fragments.h"
 #include "support/units.h"
 
+#include <llvm/Demangle/Demangle.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/Program.h>
 
@@ -80,6 +81,12 @@ void print(const JobEntry& entry) {
   printField("took", formatDuration(std::chrono::microseconds(entry.microseconds)));
 }
 
+void print(const FragmentList& list) {
+  for (const auto& [function, key, codeBytes] : list.items)
+    printField("fragment",
+               llvm::formatv("{0} {1,7} {2}", toUrl(key), codeBytes, llvm::demangle(function)));
+}
+
 template <class T> bool printAs(const Object& object) {
   if (!StringRef(object.bytes).starts_with(schemaTag<T>))
     return false;
@@ -104,8 +111,12 @@ Error printJob(Store& store, const ObjectId& id) {
     return makeError("the job " + toUrl(id) + " is no longer in the store");
   printField("job", toUrl(id));
   print(*record);
-  if (const auto result = load<StoredResult>(store, record->result))
+  if (const auto result = load<StoredResult>(store, record->result)) {
     print(*result);
+    for (const StoredOutput& output : result->outputs)
+      if (const auto fragments = findFragmentList(store, output.content))
+        print(*fragments);
+  }
   if (const auto tree =
           record->includeTree ? load<IncludeTree>(store, *record->includeTree) : std::nullopt)
     print(*tree);

@@ -29,6 +29,13 @@ std::vector<CheckpointUse> reasonsNotToResume(const Counters& counters) {
   return uses;
 }
 
+std::vector<FragmentUse> reasonsNotToCut(const Counters& counters) {
+  auto uses = countedReasons<FragmentUse>(counters);
+  llvm::erase(uses, FragmentUse::NotAsked);
+  llvm::erase(uses, FragmentUse::Assembled);
+  return uses;
+}
+
 void printJson(const Counters& counters, const StoreUsage& usage, const Settings& settings) {
   llvm::json::OStream json(llvm::outs(), /*IndentSize=*/2);
   const auto printReasons = [&](StringRef key, const auto& reasons) {
@@ -45,9 +52,9 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     json.attribute("checkpoint_resumes", counters[CheckpointUse::Resumed]);
     json.attribute("backends_skipped", counters[Total::BackendsSkipped]);
     json.attribute("bypasses", counters[Total::Bypasses]);
-    // Readers may rely on these keys. With no remote store and no fragments, nothing adds to them.
-    for (const StringRef key : {"remote_hits", "fragments_reused", "fragments_compiled"})
-      json.attribute(key, 0);
+    json.attribute("remote_hits", 0); // Readers may rely on this key. There is no remote store.
+    json.attribute("fragments_reused", counters[Total::FragmentsReused]);
+    json.attribute("fragments_compiled", counters[Total::FragmentsCompiled]);
     json.attribute("time_saved_ms", counters[Total::SavedMicroseconds] / 1000);
     json.attribute("store_bytes", usage.totalBytes);
     json.attribute("source_bytes", usage.sourceBytes);
@@ -55,6 +62,7 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     json.attribute("max_size_bytes", settings.maxSize);
     printReasons("bypass_reasons", countedReasons<BypassReason>(counters));
     printReasons("no_checkpoint_reasons", reasonsNotToResume(counters));
+    printReasons("no_fragment_reasons", reasonsNotToCut(counters));
   });
   llvm::outs() << "\n";
 }
@@ -80,6 +88,12 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
   printIfAny("  resumed from a checkpoint", counters[CheckpointUse::Resumed]);
   for (const CheckpointUse use : reasonsNotToResume(counters))
     printRow(("  " + nameOf(use)).str(), counters[use], ("parsed in full: " + describe(use)).str());
+  printIfAny("  assembled from fragments", counters[FragmentUse::Assembled],
+             llvm::formatv("{0} functions reused, {1} compiled", counters[Total::FragmentsReused],
+                           counters[Total::FragmentsCompiled])
+                 .str());
+  for (const FragmentUse use : reasonsNotToCut(counters))
+    printRow(("  " + nameOf(use)).str(), counters[use], ("compiled whole: " + describe(use)).str());
   printRow("Bypasses", counters[Total::Bypasses]);
   for (const BypassReason reason : countedReasons<BypassReason>(counters))
     printRow(("  " + nameOf(reason)).str(), counters[reason], describe(reason));

@@ -135,9 +135,7 @@ private:
       for (const Warning& warning : fragment.warnings)
         warnings_.push_back({function, &warning});
     }
-    // Clang's own back end may not have this warning, and its word decides whether the build fails.
-    if (request_.warningsMayFail && !warnings_.empty())
-      return obstacleError(FragmentUse::Diagnostic, warnings_.front().function->name);
+
     return merger_.checkLabels();
   }
 

@@ -17,7 +17,6 @@ struct AssemblyRequest {
   Digest options;
   /// Of the command, to find what it last compiled.
   Digest command;
-  bool warningsMayFail = false;
 };
 
 struct Assembly {

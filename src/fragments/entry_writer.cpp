@@ -5,7 +5,7 @@ namespace cairn::fragments {
 using namespace llvm::dwarf;
 
 EntryWriter::EntryWriter(const Skeleton& skeleton)
-    : skeleton_(skeleton), relocationsLeft_(skeleton.info().relocations),
+    : relocationsLeft_(skeleton.info().relocations),
       skeletonOffsets_(skeleton.info().bytes.size()) {
   const uint32_t headerSize = skeleton.entries().front().offset;
   copyRelocations(0, headerSize);

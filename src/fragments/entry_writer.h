@@ -33,7 +33,6 @@ private:
   void specify(llvm::dwarf::Attribute name, llvm::dwarf::Form form);
   void copyRelocations(uint32_t offset, uint32_t size);
 
-  const Skeleton& skeleton_;
   ArrayRef<ElfRelocation> relocationsLeft_;
   Contents info_;
   Contents abbreviations_;

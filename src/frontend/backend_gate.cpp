@@ -61,8 +61,9 @@ BackendInput describeModule(llvm::Module& module, const Digest& options,
   return input;
 }
 
-/// What is taken out is not freed: the process is about to end.
-void empty(llvm::Module& module) {
+} // namespace
+
+void emptyModule(llvm::Module& module) {
   const auto detachAll = [](auto&& values) {
     for (auto& value : llvm::make_early_inc_range(values))
       value.removeFromParent();
@@ -76,8 +77,6 @@ void empty(llvm::Module& module) {
   module.setModuleInlineAsm("");
 }
 
-} // namespace
-
 void BackendGate::pass(llvm::Module& module, const Digest& options, ArrayRef<StringRef> maskedTexts,
                        CompileHost& host, bool mayReuse) {
   llvm::LLVMContext& context = module.getContext();
@@ -89,7 +88,7 @@ void BackendGate::pass(llvm::Module& module, const Digest& options, ArrayRef<Str
       stored && replaceChecksums(stored->output, stored->input.checksums, input_->checksums)) {
     input_->microseconds = stored->input.microseconds;
     reusedOutput_ = std::move(stored->output);
-    return empty(module);
+    return emptyModule(module);
   }
   context.setDiagnosticHandler(
       std::make_unique<NoticingHandler>(context.getDiagnosticHandler(), hasDiagnosed_));

@@ -7,6 +7,7 @@
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/ValueSymbolTable.h>
+#include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/MD5.h>
 
 namespace clang::CodeGen {
@@ -144,6 +145,8 @@ void enlargeTypeTables(clang::ASTContext& context) {
   context.QualifiedTemplateNames.reserve(functionTypes / 16);
   context.PackExpansionTypes.reserve(functionTypes / 32);
 }
+
+llvm::TargetMachine& machineOf(llvm::PassBuilder& passes) { return *passes.TM; }
 
 void setModificationTime(clang::FileEntryRef file, FileTime time) {
   const_cast<clang::FileEntry&>(file.getFileEntry()).ModTime = time / 1'000'000'000;

@@ -17,6 +17,8 @@ class Token;
 
 namespace llvm {
 class Module;
+class PassBuilder;
+class TargetMachine;
 } // namespace llvm
 
 namespace cairn {
@@ -51,6 +53,9 @@ std::vector<uint64_t> nameCounters(const llvm::Module& module);
 /// This sizes the busiest for a C++ file that uses the standard library. Nothing walks them, so
 /// their order cannot show.
 void enlargeTypeTables(clang::ASTContext& context);
+
+/// The one that clang has made for the user's flags.
+llvm::TargetMachine& machineOf(llvm::PassBuilder& passes);
 
 void setModificationTime(clang::FileEntryRef file, FileTime time);
 

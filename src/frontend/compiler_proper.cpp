@@ -40,8 +40,8 @@ private:
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
     this->observer_.opened(compiler, *this);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
-        [this, &compiler](llvm::PassBuilder&) {
-          this->observer_.generated(compiler, *this->getCodeGenerator()->GetModule());
+        [this, &compiler](llvm::PassBuilder& passes) {
+          this->observer_.generated(compiler, passes, *this->getCodeGenerator()->GetModule());
         });
     return Action::BeginSourceFileAction(compiler);
   }

@@ -10,6 +10,7 @@ class CompilerInstance;
 
 namespace llvm {
 class Module;
+class PassBuilder;
 } // namespace llvm
 
 namespace cairn {
@@ -26,7 +27,7 @@ public:
   /// Clang would now build an implicit module. Says whether the file has been put at `path`.
   virtual bool provideModule(StringRef /*path*/) { return false; }
   /// The front end has succeeded, and no pass has run.
-  virtual void generated(clang::CompilerInstance&, llvm::Module&) {}
+  virtual void generated(clang::CompilerInstance&, llvm::PassBuilder&, llvm::Module&) {}
   /// The back end has ended too, if it ran. The count of warnings is yet to be printed.
   virtual void ended(clang::CompilerInstance&) {}
 };

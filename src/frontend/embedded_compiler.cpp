@@ -6,6 +6,7 @@
 #include "frontend/clang_internals.h"
 #include "frontend/compiler_proper.h"
 #include "frontend/driver.h"
+#include "frontend/function_mode.h"
 #include "frontend/implicit_modules.h"
 #include "frontend/replay_file_system.h"
 #include "support/serial.h"
@@ -51,6 +52,7 @@ public:
     surroundings_.report(execution);
     execution.reuse = checkpointer_.reuse();
     gate_.report(execution, backendWasUndisturbed_);
+    functions_.report(execution);
     if (execution.exitCode != 0)
       return execution;
 
@@ -92,7 +94,14 @@ private:
 
   bool provideModule(StringRef path) override { return modules_.provide(path); }
 
-  void generated(clang::CompilerInstance& compiler, llvm::Module& module) override {
+  
+  void generated(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
+                 llvm::Module& module) override {
+    const LibcWatch unwatched(nullptr);
+    const Command& command = request_.command;
+    if (command.mode == Mode::Functions &&
+        functions_.takeOver(compiler, passes, module, Digest::of(encode(command)), host_))
+      return;
     const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
     const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
     const bool emitsIr = action == clang::frontend::EmitBC || action == clang::frontend::EmitLLVM;
@@ -108,8 +117,6 @@ private:
         options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
         options.SplitDwarfFile.empty() &&
         options.getCompressDebugSections() == llvm::DebugCompressionType::None;
-    const LibcWatch unwatched(nullptr);
-    const Command& command = request_.command;
     const Digest digest = Hasher("options")
                               .add(encode(tree_.cc1))
                               .add(encode(command.variables))
@@ -138,10 +145,30 @@ private:
   Checkpointer checkpointer_{request_, host_, *files_, surroundings_, includes_, moduleFolder_};
   std::optional<std::string> currentHeader_;
   BackendGate gate_;
+  FunctionMode functions_;
   IncludeTree tree_;
   std::tuple<uint64_t, size_t, uint64_t> activityAtGate_;
   bool backendWasUndisturbed_ = false;
   bool showsNames_ = false;
+};
+
+class ReplayedCompile : public CompileObserver {
+public:
+  ReplayedCompile(Mode mode, CompileHost& host) : mode_(mode), host_(host) {}
+
+  void report(Execution& execution) { functions_.report(execution); }
+
+private:
+  void generated(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
+                 llvm::Module& module) override {
+    const LibcWatch unwatched(nullptr);
+    if (mode_ == Mode::Functions)
+      functions_.takeOver(compiler, passes, module, Digest(), host_);
+  }
+
+  Mode mode_;
+  CompileHost& host_;
+  FunctionMode functions_;
 };
 
 } // namespace
@@ -171,12 +198,13 @@ void replay(const ReplayRequest& request, CompileHost& host) {
   surroundings.captureStreams();
 
   Execution execution;
+  ReplayedCompile observer(request.mode, host);
   {
     const LibcWatch watch(&surroundings);
-    CompileObserver observer;
     execution.exitCode = runCompilerProper(request.tree.cc1, *files, surroundings, host, observer);
   }
   surroundings.report(execution);
+  observer.report(execution);
   host.finish(std::move(execution));
 }
 

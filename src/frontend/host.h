@@ -26,7 +26,7 @@ struct Refusal {
 
 /// What the embedded compiler needs from the process around it. That process has one thread,
 /// never opens the store, and ends after one compile, since clang leaves global state behind.
-class CompileHost : public ModuleKeeper {
+class CompileHost : public ModuleKeeper, public FragmentHost {
 public:
   /// Forks a checkpoint, and returns nothing. Each time that the checkpoint is asked to resume,
   /// this returns again, in a new process, with the request; `accept` or `refuse` must follow.

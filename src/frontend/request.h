@@ -27,10 +27,13 @@ struct CompileRequest {
 /// To compile again from stored bytes, reading no file.
 struct ReplayRequest {
   std::string directory;
+  Mode mode = Mode::Exact;
   IncludeTree tree;
   std::vector<std::string> contents; ///< One for each of the tree's inputs.
 
-  static auto fields(auto& self) { return std::tie(self.directory, self.tree, self.contents); }
+  static auto fields(auto& self) {
+    return std::tie(self.directory, self.mode, self.tree, self.contents);
+  }
 };
 
 /// The compiler must run as a process of its own: the job is more than one `-cc1`, or went wrong

@@ -29,6 +29,8 @@ cairn_library(job
     reuse.cpp
     schema.cpp
     settings.cpp
+    spare_cores.cpp
+    stored_fragments.cpp
     tickets.cpp
     verify.cpp
   USES cairn_store cairn_ticket)

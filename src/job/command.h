@@ -1,6 +1,7 @@
 // A job as the user gave it: everything that is known before any input is read.
 #pragma once
 
+#include "job/mode.h"
 #include "support/digest.h"
 
 #include <string>
@@ -16,11 +17,12 @@ struct Command {
   std::vector<std::string> variables; ///< "NAME=value" for those set that compilers read.
   /// Of the response files' bytes, which GCC splits in its own way. Zero if there are none.
   Digest responseFiles;
+  Mode mode = Mode::Exact; ///< Of a compile.
 
   bool operator==(const Command&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.program, self.arguments, self.directory, self.variables,
-                    self.responseFiles);
+                    self.responseFiles, self.mode);
   }
 };
 

@@ -4,6 +4,7 @@
 #include "job/claim.h"
 #include "job/keys.h"
 #include "job/outputs.h"
+#include "job/stored_fragments.h"
 #include "job/tickets.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -46,22 +47,38 @@ protected:
     };
     const auto whileWaiting = [&](ArrayRef<ProgramFile> compiler) {
       identify(compiler);
+      if (command_.mode == Mode::Functions)
+        fragments_.setCompiler(compiler);
       prepareToRecord(space_, lookup_.newestFacts);
     };
     Task task{command_, plan(), context_.givenArguments, space_.digests, edits};
     task.whileWaiting = whileWaiting;
     task.store = &space_.store;
+    task.fragments = &fragments_;
     if (!settings().recache)
       task.findBackendResult = findBackend;
     CAIRN_ASSIGN(Execution execution, offer(task, {&executors_.embedded, &executors_.outside}));
     if (showsInode(plan(), execution))
       return bypassError(BypassReason::UntrackedInput, "an OpenMP target region");
+    fragments_.releaseCores();
+    if (FragmentUse& use = execution.reuse.fragments.use;
+        command_.mode == Mode::Functions && use == FragmentUse::NotAsked && execution.exitCode == 0)
+      use = execution.includeTree ? FragmentUse::NotAnObject : FragmentUse::OutsideCompiler;
     return execution;
   }
 
+  /// The oracle for an assembled object is one that is assembled with nothing reused.
   Expected<Execution> executePlainly() override {
-    return offer({command_, plan(), context_.givenArguments, space_.digests},
-                 {&executors_.outside});
+    Task task{command_, plan(), context_.givenArguments, space_.digests};
+    task.store = &space_.store;
+    if (command_.mode == Mode::Functions) {
+      CAIRN_ASSIGN(std::optional<Execution> fresh, executors_.embedded.run(task));
+      if (fresh && fresh->reuse.fragments.use == FragmentUse::Assembled) {
+        CAIRN_TRY(applyExecution(*fresh));
+        return std::move(*fresh);
+      }
+    }
+    return offer(task, {&executors_.outside});
   }
 
   Error deliver(const StoredResult& result) override {
@@ -73,9 +90,9 @@ protected:
 
   Error keep(Execution execution) override {
     if (!settings().tickets)
-      return keepInBackground(execution) ? Error::success() : Job::keep(std::move(execution));
+      return keepInBackground(execution) ? Error::success() : keepNow(std::move(execution));
     // The object stays in place until the store is seen to give it back.
-    CAIRN_TRY(Job::keep(std::move(execution)));
+    CAIRN_TRY(keepNow(std::move(execution)));
     const auto result = load<StoredResult>(space_.store, *context_.report.result);
     if (result && !result->outputs.empty() &&
         !llvm::errorToBool(writeTicket(space_, settings().folder, command_, *result)))
@@ -108,11 +125,16 @@ private:
       llvm::consumeError(space_.store.commit(learnt));
   }
 
+  Error keepNow(Execution execution) {
+    fragments_.keep(execution);
+    return Job::keep(std::move(execution));
+  }
+
   bool keepInBackground(Execution& execution) {
     if (execution.reuse.checkpoint != CheckpointUse::Resumed || execution.spoiled ||
         llvm::errorToBool(recordSources(space_, *execution.includeTree)) ||
         !runInBackground(settings().folder, keys_.quick,
-                         [&] { llvm::consumeError(Job::keep(std::move(execution))); }))
+                         [&] { llvm::consumeError(keepNow(std::move(execution))); }))
       return false;
     const StoredResult result = Delivery::of(execution).result;
     context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
@@ -120,11 +142,13 @@ private:
   }
 
   const Executors& executors_;
+  StoredFragments fragments_{space_, !settings().recache};
 };
 
 } // namespace
 
 Expected<int> runCompile(const JobContext& context, Command command, const Executors& executors) {
+  command.mode = context.settings.mode;
   return CompileJob(context, std::move(command), executors).run();
 }
 

@@ -55,6 +55,9 @@ void Counters::count(const JobReport& report) {
     add(totals_, Total::ContentKeyHits, hit->byContentKey ? 1 : 0);
   } else if (const auto* miss = std::get_if<MissReport>(&report.outcome)) {
     add(totals_, Total::Misses);
+    add(totals_, Total::FragmentsReused, miss->reuse.fragments.reused);
+    add(totals_, Total::FragmentsCompiled, miss->reuse.fragments.compiled);
+    add(fragmentUses_, miss->reuse.fragments.use);
     add(totals_, Total::FailedCompiles, miss->exitCode != 0 ? 1 : 0);
     add(totals_, Total::BackendsSkipped, miss->reuse.skippedBackend ? 1 : 0);
     add(checkpoints_, miss->reuse.checkpoint);

@@ -1,6 +1,6 @@
 // The totals that `cairn stats` prints, in one small file beside the store.
 //
-//   counters := total:u64le[64] bypass:u64le[64] checkpoint:u64le[64]
+//   counters := total:u64le[64] bypass:u64le[64] checkpoint:u64le[64] fragment_use:u64le[64]
 //
 // Each array is indexed by its enum. A short or missing file reads as zeros.
 #pragma once
@@ -20,6 +20,8 @@ enum class Total : uint8_t {
   FailedCompiles,
   BackendsSkipped,
   SavedMicroseconds,
+  FragmentsReused,
+  FragmentsCompiled,
 };
 
 class Counters {
@@ -34,6 +36,7 @@ public:
   uint64_t operator[](Total total) const { return totals_[static_cast<size_t>(total)]; }
   uint64_t operator[](BypassReason reason) const { return bypasses_[static_cast<size_t>(reason)]; }
   uint64_t operator[](CheckpointUse use) const { return checkpoints_[static_cast<size_t>(use)]; }
+  uint64_t operator[](FragmentUse use) const { return fragmentUses_[static_cast<size_t>(use)]; }
 
 private:
   using Row = std::array<llvm::support::ulittle64_t, 64>;
@@ -44,6 +47,7 @@ private:
   Row totals_{};
   Row bypasses_{};
   Row checkpoints_{};
+  Row fragmentUses_{};
 };
 
 } // namespace cairn

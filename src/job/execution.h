@@ -64,12 +64,13 @@ struct Execution {
   Reuse reuse;
   /// Set if the first output is all that the back end made, from nothing but this input.
   std::optional<BackendInput> backendInput;
+  FragmentYield fragments;
 
   static auto fields(auto& self) {
     return std::tie(self.exitCode, self.out, self.err, self.outputs, self.removed, self.applied,
                     self.programFiles, self.facts, self.spoiled, self.searchedNames,
                     self.includeTree, self.modules, self.currentHeader, self.reuse,
-                    self.backendInput);
+                    self.backendInput, self.fragments);
   }
 };
 

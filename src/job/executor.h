@@ -22,6 +22,7 @@ struct Task {
   function_ref<void(ArrayRef<ProgramFile>)> whileWaiting;
   /// For the modules that a compile builds on its way, and the origins of precompiled headers.
   Store* store = nullptr;
+  FragmentHost* fragments = nullptr;
 };
 
 class Executor {

@@ -5,6 +5,7 @@
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Demangle/Demangle.h>
 
 #include <set>
 
@@ -73,6 +74,20 @@ std::string withDetail(StringRef text, StringRef detail) {
   return (text + (detail.empty() ? "" : ": ") + detail).str();
 }
 
+void describeFragments(const FragmentReport& report, std::vector<std::string>& lines) {
+  if (report.use == FragmentUse::NotAsked)
+    return;
+  if (report.use != FragmentUse::Assembled)
+    return lines.push_back("compiled whole, as " + withDetail(describe(report.use), report.detail));
+  lines.push_back("reused " + std::to_string(report.reused) + " of " +
+                  std::to_string(report.reused + report.compiled) + " functions");
+  for (const auto& [function, cause, culprit] : report.recompiled)
+    lines.push_back("compiled " + llvm::demangle(function) + ", as " +
+                    withDetail(describe(cause), llvm::demangle(culprit)));
+  if (!report.recompiled.empty() && report.compiled > report.recompiled.size())
+    lines.push_back("and " + std::to_string(report.compiled - report.recompiled.size()) + " more");
+}
+
 std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports) {
   const auto& miss = std::get<MissReport>(reports.back().outcome);
   std::vector<std::string> lines = causesOfMiss(store, reports);
@@ -83,6 +98,7 @@ std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports)
                         : "parsed from the start, as " + checkpoint);
   if (miss.reuse.skippedBackend)
     lines.emplace_back("skipped the back end, as the IR was unchanged");
+  describeFragments(miss.reuse.fragments, lines);
   if (miss.exitCode != 0)
     lines.emplace_back("the command failed, so nothing was stored");
   return lines;
@@ -98,6 +114,8 @@ std::vector<std::string> describeDifferences(const Command& before, const Comman
     lines.push_back("the directory was " + before.directory + " and is now " + after.directory);
   describeLists("arguments", before.arguments, after.arguments, lines);
   describeLists("variables", before.variables, after.variables, lines);
+  if (before.mode != after.mode)
+    lines.emplace_back("CAIRN_MODE changed");
   if (lines.empty() && before.responseFiles != after.responseFiles)
     lines.emplace_back("a response file changed");
   return lines;

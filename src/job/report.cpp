@@ -16,6 +16,12 @@ void logMiss(llvm::json::OStream& json, const MissReport& miss) {
   json.attribute("exit_code", miss.exitCode);
   json.attribute("checkpoint", nameOf(miss.reuse.checkpoint));
   json.attribute("backend_skipped", miss.reuse.skippedBackend);
+  if (const FragmentReport& fragments = miss.reuse.fragments;
+      fragments.use != FragmentUse::NotAsked) {
+    json.attribute("fragments", nameOf(fragments.use));
+    json.attribute("fragments_reused", fragments.reused);
+    json.attribute("fragments_compiled", fragments.compiled);
+  }
   json.attributeArray("changed", [&] {
     for (const Change& change : miss.changes)
       json.value(change.subject.empty() ? nameOf(change.kind).str() : toUtf8(change.subject));

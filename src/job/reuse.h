@@ -1,7 +1,7 @@
 // The tiers below a whole result: what a miss can still reuse, and what it did reuse.
 #pragma once
 
-#include "support/digest.h"
+#include "job/fragments.h"
 
 #include <string>
 #include <vector>
@@ -37,10 +37,12 @@ struct Reuse {
   CheckpointUse checkpoint = CheckpointUse::OutsideCompiler;
   std::string detail; ///< Where it resumed, or the file or flag that stood in the way.
   bool skippedBackend = false;
+  FragmentReport fragments;
   uint64_t savedMicroseconds = 0;
 
   static auto fields(auto& self) {
-    return std::tie(self.checkpoint, self.detail, self.skippedBackend, self.savedMicroseconds);
+    return std::tie(self.checkpoint, self.detail, self.skippedBackend, self.fragments,
+                    self.savedMicroseconds);
   }
 };
 

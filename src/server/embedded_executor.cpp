@@ -44,7 +44,18 @@ Error answer(const Channel& channel, ModuleMessage message, ModuleKeeper& keeper
   return channel.send(keeper.findChange(std::get<std::vector<ImplicitModule>>(message)));
 }
 
-/// A replay has no task, and asks nothing.
+/// Without a host, nothing is found or granted.
+Error answer(const Channel& channel, const FragmentMessage& message, FragmentHost* host) {
+  if (const auto* keys = std::get_if<std::vector<FragmentKey>>(&message))
+    return channel.send(host != nullptr ? host->findFragments(*keys)
+                                        : std::vector<std::optional<std::string>>(keys->size()));
+  if (std::get<CoreCall>(message) == CoreCall::Claim)
+    return channel.send(host != nullptr && host->claimCore());
+  host->releaseCores();
+  return channel.send(true);
+}
+
+/// A replay has no task.
 Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& request,
                                   bool isServer, const Task* task,
                                   const std::string& storeFolder = "") {
@@ -62,11 +73,14 @@ Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& r
     if (auto* start = std::get_if<Started>(&message)) {
       started = std::move(*start);
       if (task != nullptr) {
-        task->whileWaiting(started.programFiles);
+        if (task->whileWaiting)
+          task->whileWaiting(started.programFiles);
         modules->setCompiler(started.programFiles);
       }
     } else if (auto* call = std::get_if<ModuleMessage>(&message); call != nullptr && modules) {
       CAIRN_TRY(answer(channel, std::move(*call), *modules));
+    } else if (const auto* call = std::get_if<FragmentMessage>(&message)) {
+      CAIRN_TRY(answer(channel, *call, task != nullptr ? task->fragments : nullptr));
     } else if (const auto* input = std::get_if<BackendInput>(&message)) {
       CAIRN_TRY(channel.send(task->findBackendResult(*input, started.programFiles)));
     } else {
@@ -123,14 +137,15 @@ Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
 
   JobRequest job{makeRequest(task), SoftLimits::current(), settings_.memoryBudget()};
   job.compile.usesCheckpoints = true;
-  job.mayResume = !settings_.recache;
+  job.mayResume = job.compile.reusesBackend;
   std::optional<CompileOutcome> outcome = orNothing(submit(paths, job, task));
   if (const auto* needs = outcome ? std::get_if<NeedsPlainLocations>(&*outcome) : nullptr) {
-    const Reuse reuse{CheckpointUse::Unsupported, needs->cause};
+    const std::string cause = needs->cause;
     job.compile.usesCheckpoints = job.mayResume = false;
     outcome = orNothing(submit(paths, job, task));
     if (auto* execution = outcome ? std::get_if<Execution>(&*outcome) : nullptr)
-      execution->reuse = reuse;
+      std::tie(execution->reuse.checkpoint, execution->reuse.detail) =
+          std::pair(CheckpointUse::Unsupported, cause);
   }
   if (const auto* bypass = outcome ? std::get_if<Bypass>(&*outcome) : nullptr)
     return bypassError(bypass->reason, bypass->detail);

@@ -58,9 +58,16 @@ struct ServerStatus {
 /// A call of a ModuleKeeper, by its argument. It wants the call's result back.
 using ModuleMessage = std::variant<ModuleQuery, BuiltModule, std::vector<ImplicitModule>>;
 
-/// A job is answered by Started, any ModuleMessage, any BackendInput (which wants an
-/// optional<BackendResult> back), and the outcome.
-using WorkerMessage = std::variant<Started, ModuleMessage, BackendInput, CompileOutcome>;
+enum class CoreCall : uint8_t { Claim, Release };
+constexpr CoreCall lastOf(CoreCall) { return CoreCall::Release; }
+
+/// A call of a FragmentHost. It wants the call's result back, or `true` if there is none.
+using FragmentMessage = std::variant<std::vector<FragmentKey>, CoreCall>;
+
+/// A job is answered by Started, any ModuleMessage or FragmentMessage, any BackendInput (which
+/// wants an optional<BackendResult> back), and the outcome.
+using WorkerMessage =
+    std::variant<Started, ModuleMessage, FragmentMessage, BackendInput, CompileOutcome>;
 
 struct Assignment {
   JobRequest job;

@@ -81,6 +81,13 @@ public:
     return ask<std::optional<std::string>>(ModuleMessage(modules));
   }
 
+  std::vector<std::optional<std::string>> findFragments(ArrayRef<FragmentKey> keys) override {
+    return ask<std::vector<std::optional<std::string>>>(FragmentMessage(keys.vec()));
+  }
+
+  bool claimCore() override { return ask<bool>(FragmentMessage(CoreCall::Claim)); }
+  void releaseCores() override { ask<bool>(FragmentMessage(CoreCall::Release)); }
+
   void finish(CompileOutcome outcome) override {
     dieWithClient(false);
     if (auto* execution = std::get_if<Execution>(&outcome);
