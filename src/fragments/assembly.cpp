@@ -15,31 +15,12 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
 /// Raise it when a unit with the same fingerprint would give another fragment.
 constexpr uint64_t fragmentVersion = 1;
-
-struct T {
-  const char* n;
-  std::chrono::steady_clock::time_point s = std::chrono::steady_clock::now();
-  static double cpu() {
-    timespec t;
-    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &t);
-    return t.tv_sec * 1e3 + t.tv_nsec / 1e6;
-  }
-  double c = cpu();
-  ~T() {
-    if (getenv("K_TIME")) {
-      FILE* f = fopen(getenv("K_TIME"), "a");
-      fprintf(f, "%s %.1f ", n, cpu() - c);
-      if (n[0] == 'w')
-        fprintf(f, "\n");
-      fclose(f);
-    }
-  }
-};
 
 class Assembler {
 public:
@@ -208,7 +189,7 @@ Expected<Assembly> assembleObject(llvm::Module& module, const AssemblyRequest& r
   } else {
     CAIRN_TRY(assembler.finish());
   }
-  assembler.releaseBackend();
+  assembler.releaseBackend(); T::dump();
   return result;
 }
 

@@ -10,6 +10,7 @@
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Target/TargetMachine.h>
 
+#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
@@ -30,6 +31,27 @@ void allowConversionsInDwarf(bool allowed) {
     option->addOccurrence(0, name, allowed ? "Default" : "Disable");
 }
 
+struct CodeGenerator {
+  llvm::SmallString<0> object;
+  llvm::raw_svector_ostream out{object};
+  llvm::legacy::PassManager passes;
+};
+
+Expected<std::unique_ptr<CodeGenerator>> makeCodeGenerator(const Toolchain& toolchain) {
+  llvm::TargetMachine& machine = toolchain.machine;
+  const llvm::TargetOptions& options = machine.Options;
+  auto generator = std::make_unique<CodeGenerator>();
+  llvm::legacy::PassManager& passes = generator->passes;
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+  passes.add(new llvm::TargetLibraryInfoWrapperPass(toolchain.library));
+  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
+                                                 options.FloatABIType, options.EABIVersion,
+                                                 options.MCOptions.ABIName, options.VecLib));
+  if (machine.addPassesToEmitFile(passes, generator->out, nullptr, llvm::CodeGenFileType::ObjectFile))
+    return makeError("the target cannot write objects");
+  return generator;
+}
+
 } // namespace
 
 struct Backend::State {
@@ -39,9 +61,13 @@ struct Backend::State {
   llvm::CGSCCAnalysisManager groups;
   llvm::ModuleAnalysisManager modules;
   std::shared_ptr<bool> isInUse = std::make_shared<bool>(true);
+  /// Building one takes as long as compiling a small function, and LLVM resets them after a module
+  /// (`llc -compile-twice`). Only whether that module had unwind tables stays with the AsmPrinter,
+  /// so there is one for each answer.
+  std::array<std::unique_ptr<CodeGenerator>, 2> generators;
 
-  void run(llvm::ModulePassManager passes, llvm::Module& module) {
-    passes.run(module, modules);
+  const char* nm; const char** name=&nm; void run(llvm::ModulePassManager passes, llvm::Module& module) {
+    T t{*name}; passes.run(module, modules);
     loops.clear();
     functions.clear();
     groups.clear();
@@ -70,7 +96,7 @@ Backend::~Backend() {
   allowConversionsInDwarf(true);
 }
 
-void Backend::simplify(llvm::Module& module) {
+void Backend::simplify(llvm::Module& module) { T t{"simp-build"}; state_->nm="simp-run";
   const Toolchain& toolchain = state_->toolchain;
   llvm::ModulePassManager passes;
   toolchain.passes.invokePipelineStartEPCallbacks(passes, toolchain.level);
@@ -79,26 +105,23 @@ void Backend::simplify(llvm::Module& module) {
   state_->run(std::move(passes), module);
 }
 
-void Backend::optimize(llvm::Module& module) {
+void Backend::optimize(llvm::Module& module) { T t{"opt-build"}; state_->nm="opt-run";
   const Toolchain& toolchain = state_->toolchain;
   state_->run(toolchain.passes.buildPerModuleDefaultPipeline(toolchain.level), module);
 }
 
-Expected<std::string> Backend::emitObject(llvm::Module& module) {
-  llvm::TargetMachine& machine = state_->toolchain.machine;
-  const llvm::TargetOptions& options = machine.Options;
-  llvm::SmallString<0> object;
-  llvm::raw_svector_ostream out(object);
-  llvm::legacy::PassManager passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(state_->toolchain.library));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
-                                                 options.FloatABIType, options.EABIVersion,
-                                                 options.MCOptions.ABIName, options.VecLib));
-  if (machine.addPassesToEmitFile(passes, out, nullptr, llvm::CodeGenFileType::ObjectFile))
-    return makeError("the target cannot write objects");
-  passes.run(module);
-  return std::string(object);
+Expected<std::string> Backend::emitObject(llvm::Module& module) { T t{"cg-build"};
+  const bool unwinds = llvm::any_of(module, [](const llvm::Function& function) {
+    return !function.isDeclarationForLinker() && function.needsUnwindTableEntry();
+  });
+  std::unique_ptr<CodeGenerator>& generator = state_->generators[unwinds ? 1 : 0];
+  if (!generator) {
+    CAIRN_ASSIGN(generator, makeCodeGenerator(state_->toolchain));
+  }
+  T u{module.getSourceFileName().empty() ? "cg-run" : "cg-data"};
+  generator->object.clear();
+  generator->passes.run(module);
+  return std::string(generator->object);
 }
 
 } // namespace cairn::fragments

@@ -4,6 +4,7 @@
 #include "fragments/sharing.h"
 
 #include <llvm/ADT/SetVector.h>
+#include <llvm/IR/GlobalValue.h>
 #include <llvm/Support/Endian.h>
 
 namespace cairn::fragments {
@@ -44,7 +45,7 @@ Recompiled explain(Symbol& function, const llvm::DenseMap<uint64_t, Row>& earlie
       return {function.name,
               symbol.isFunction() ? RecompileCause::Callee : RecompileCause::Constant, symbol.name};
     for (const Reference& reference : symbol.definition->references)
-      if (symbol.isFunction() && reference.symbol->sharing != Sharing::Nothing)
+      if (reference.sharing != Sharing::Nothing)
         shared.insert(reference.symbol);
   }
   return {function.name, RecompileCause::Declaration};
@@ -55,7 +56,7 @@ Recompiled explain(Symbol& function, const llvm::DenseMap<uint64_t, Row>& earlie
 std::string takeCensus(SymbolTable& symbols) {
   std::string census;
   for (Symbol& symbol : symbols.all()) {
-    if (symbol.definition && (symbol.isFunction() || symbol.sharing != Sharing::Nothing)) {
+    if (symbol.definition && (symbol.isFunction() || (symbol.isConstant && !symbol.global->hasPrivateLinkage()))) {
       const Row row = rowOf(symbol);
       census.append(reinterpret_cast<const char*>(&row), sizeof row);
     }

@@ -383,7 +383,8 @@ void IrWriter::instruction(const llvm::Instruction& instruction) {
   number(instruction.getRawSubclassOptionalData());
   number(instruction.getNumOperands());
   const auto* call = dyn_cast<llvm::CallBase>(&instruction);
-  for (const llvm::Use& operand : instruction.operands()) {
+  definition_.callsIndirectly |= call != nullptr && call->isIndirectCall();
+ for (const llvm::Use& operand : instruction.operands()) {
     if (call != nullptr && call->isCallee(&operand) && isa<llvm::GlobalValue>(operand))
       reference(*cast<llvm::GlobalValue>(operand), /*isCall=*/true);
     else

@@ -45,9 +45,9 @@ std::vector<Symbol*> Liveness::predictFunctions() const {
     for (const Reference& reference : reached[next]->definition->references) {
       Symbol& symbol =
           *(reference.symbol->owner != nullptr ? reference.symbol->owner : reference.symbol);
-      if (symbol.isCopied() || symbol.isEmittable())
+      if (reference.isCopied() || symbol.isEmittable())
         reached.insert(&symbol);
-      if (symbol.isFunction() && symbol.isEmittable() && !symbol.isCopied())
+      if (symbol.isFunction() && symbol.isEmittable() && !reference.isCopied())
         needed.insert(&symbol);
     }
   }

@@ -20,27 +20,38 @@ const uint32_t copyLimit = knob("K_COPY", 60);
 /// For `inline` functions and templates, which get a higher limit there too, and are seldom edited.
 const uint32_t hintedCopyLimit = knob("K_HINT", 100);
 const uint32_t onlyCallLimit = knob("K_ONLY", 180);
+const uint32_t surelyInlinedWeight = knob("K_NEST", 30);
 constexpr uint32_t callWeight = 5;
 /// Copies are made by recursion.
 constexpr uint32_t maxDepth = 200;
 /// An initialiser that is not one plain array is copied element by element.
 constexpr uint64_t initializerLimit = 4096;
 
-/// A function that may be copied, and those of its like that it refers to.
+/// A function that may be copied.
 struct Candidate {
   Symbol* symbol = nullptr;
   uint32_t limit = 0;
   bool hasOnlyCall = false;
+};
+
+/// A function that is copied, measured with the copies in it.
+struct Copied {
+  Sharing sharing = Sharing::Copy;
+  uint64_t weight = 0;
   uint32_t depth = 0;
-  std::vector<Candidate*> next;
+  bool callsIndirectly = false;
+};
+
+struct Node {
+  std::vector<Node*> next;
 };
 
 } // namespace
 } // namespace cairn::fragments
 
 // NOLINTBEGIN(readability-identifier-naming): LLVM chooses these names.
-template <> struct llvm::GraphTraits<cairn::fragments::Candidate*> {
-  using NodeRef = cairn::fragments::Candidate*;
+template <> struct llvm::GraphTraits<cairn::fragments::Node*> {
+  using NodeRef = cairn::fragments::Node*;
   using ChildIteratorType = std::vector<NodeRef>::iterator;
 
   static NodeRef getEntryNode(NodeRef node) { return node; }
@@ -66,59 +77,11 @@ std::optional<Candidate> asCandidate(Symbol& symbol, bool hasOnlyCall) {
     return Candidate{&symbol, std::numeric_limits<uint32_t>::max()};
   const bool isHinted =
       function->hasFnAttribute(llvm::Attribute::InlineHint) || function->hasLinkOnceLinkage();
-  const uint32_t limit = hasOnlyCall ? onlyCallLimit : isHinted ? hintedCopyLimit : copyLimit;
+  const uint32_t limit =
+      std::max(hasOnlyCall ? onlyCallLimit : 0, isHinted ? hintedCopyLimit : copyLimit);
   if (function->isInterposable() || symbol.definition->weight > limit)
     return std::nullopt;
   return Candidate{&symbol, limit, hasOnlyCall};
-}
-
-/// All that it refers to has been decided.
-void decide(Candidate& candidate) {
-  Symbol& symbol = *candidate.symbol;
-  uint64_t weight = symbol.definition->weight;
-  for (const Reference& reference : symbol.definition->references) {
-    const Symbol& callee = *reference.symbol;
-    if (callee.sharing == Sharing::OnlyCallCopy ||
-        (callee.isCopied() && callee.inlinedWeight <= knob("K_NEST", 30)))
-      weight +=
-          uint64_t{reference.calls} * callee.inlinedWeight - uint64_t{reference.calls} * callWeight;
-  }
-  for (const Candidate* callee : candidate.next)
-    if (callee->symbol->isCopied())
-      candidate.depth = std::max(candidate.depth, callee->depth + 1);
-  symbol.inlinedWeight = std::min<uint64_t>(weight, std::numeric_limits<uint32_t>::max());
-  if (weight <= candidate.limit && candidate.depth <= maxDepth)
-    symbol.sharing = candidate.hasOnlyCall ? Sharing::OnlyCallCopy : Sharing::Copy;
-}
-
-/// Decides callees first. A cycle loses its largest member, and the rest is tried again.
-void decideAll(ArrayRef<Candidate*> candidates) {
-  std::vector<Candidate> graph(candidates.size() + 1);
-  llvm::DenseMap<Candidate*, Candidate*> nodes;
-  for (auto [candidate, node] : llvm::zip(candidates, graph))
-    nodes[candidate] = &node;
-  for (auto [candidate, node] : llvm::zip(candidates, graph)) {
-    graph.back().next.push_back(&node);
-    for (Candidate* callee : candidate->next)
-      if (Candidate* other = nodes.lookup(callee))
-        node.next.push_back(other);
-  }
-  for (auto cycle = llvm::scc_begin(&graph.back()); !cycle.isAtEnd(); ++cycle) {
-    if (cycle->front() == &graph.back())
-      continue;
-    std::vector<Candidate*> group;
-    for (const Candidate* node : *cycle)
-      group.push_back(candidates[node - graph.data()]);
-    if (!cycle.hasCycle()) {
-      decide(*group.front());
-      continue;
-    }
-    group.erase(std::ranges::max_element(group, {}, [](const Candidate* member) {
-      const Symbol& symbol = *member->symbol;
-      return std::tuple(!mustBeInlined(symbol), symbol.definition->weight, StringRef(symbol.name));
-    }));
-    decideAll(group);
-  }
 }
 
 bool sharesInitializer(const Symbol& symbol) {
@@ -126,6 +89,71 @@ bool sharesInitializer(const Symbol& symbol) {
   return variable != nullptr && symbol.definition && symbol.isConstant &&
          variable->hasDefinitiveInitializer() && symbol.definition->length <= initializerLimit;
 }
+
+class Policy {
+public:
+  /// Decides callees first. A cycle loses its largest member, and the rest is tried again.
+  void choose(ArrayRef<Candidate> candidates) {
+    std::vector<Node> graph(candidates.size() + 1);
+    llvm::DenseMap<const Symbol*, Node*> nodes;
+    for (auto [candidate, node] : llvm::zip(candidates, graph))
+      graph.back().next.push_back(nodes[candidate.symbol] = &node);
+    for (auto [candidate, node] : llvm::zip(candidates, graph))
+      for (const Reference& reference : candidate.symbol->definition->references)
+        if (Node* callee = nodes.lookup(reference.symbol))
+          node.next.push_back(callee);
+    for (auto cycle = llvm::scc_begin(&graph.back()); cycle->front() != &graph.back(); ++cycle) {
+      if (!cycle.hasCycle()) {
+        decide(candidates[cycle->front() - graph.data()]);
+        continue;
+      }
+      std::vector<Candidate> members;
+      for (const Node* node : *cycle)
+        members.push_back(candidates[node - graph.data()]);
+      members.erase(std::ranges::max_element(members, {}, [](const Candidate& member) {
+        const Symbol& symbol = *member.symbol;
+        return std::tuple(!mustBeInlined(symbol), symbol.definition->weight, StringRef(symbol.name));
+      }));
+      choose(members);
+    }
+  }
+
+  /// Sets the sharing of a function's references, once all that they lead to is decided.
+  Copied share(Definition& function) const {
+    Copied whole{.weight = function.weight, .callsIndirectly = function.callsIndirectly};
+    for (Reference& reference : function.references) {
+      reference.sharing = sharesInitializer(*reference.symbol) ? Sharing::Initializer : Sharing::Nothing;
+      if (const auto callee = copied_.find(reference.symbol);
+          callee != copied_.end() && reference.calls != 0)
+        addCopy(whole, reference, callee->second);
+    }
+    // A function whose address is only passed on can be inlined only where a pointer is called.
+    if (whole.callsIndirectly)
+      for (Reference& reference : function.references)
+        if (const auto callee = copied_.find(reference.symbol);
+            callee != copied_.end() && reference.calls == 0)
+          addCopy(whole, reference, callee->second);
+    return whole;
+  }
+
+private:
+  static void addCopy(Copied& whole, Reference& reference, const Copied& callee) {
+    reference.sharing = callee.sharing;
+    whole.depth = std::max(whole.depth, callee.depth + 1);
+    whole.callsIndirectly |= callee.callsIndirectly;
+    if (callee.sharing == Sharing::OnlyCallCopy || callee.weight <= surelyInlinedWeight)
+      whole.weight += reference.calls * (callee.weight - callWeight);
+  }
+
+  void decide(const Candidate& candidate) {
+    Copied whole = share(*candidate.symbol->definition);
+    whole.sharing = candidate.hasOnlyCall ? Sharing::OnlyCallCopy : Sharing::Copy;
+    if (whole.weight <= candidate.limit && whole.depth <= maxDepth)
+      copied_[candidate.symbol] = whole;
+  }
+
+  llvm::DenseMap<const Symbol*, Copied> copied_;
+};
 
 } // namespace
 
@@ -156,25 +184,19 @@ void decideSharing(SymbolTable& symbols) {
     }
   }
 
-  std::deque<Candidate> candidates;
-  llvm::DenseMap<const Symbol*, Candidate*> bySymbol;
+  std::vector<Candidate> candidates;
   for (Symbol& symbol : symbols.all()) {
     const Reference total = totals.lookup(&symbol);
-    const bool hasOnlyCall =
-        symbol.global->hasLocalLinkage() && total.uses == 1 && total.calls == 1;
-    if (sharesInitializer(symbol))
-      symbol.sharing = Sharing::Initializer;
-    else if (auto candidate = asCandidate(symbol, hasOnlyCall))
-      bySymbol[&symbol] = &candidates.emplace_back(std::move(*candidate));
+    if (const auto candidate = asCandidate(
+            symbol, symbol.global->hasLocalLinkage() && total.uses == 1 && total.calls == 1))
+      candidates.push_back(*candidate);
   }
-  std::vector<Candidate*> all;
-  for (Candidate& candidate : candidates) {
-    all.push_back(&candidate);
-    for (const Reference& reference : candidate.symbol->definition->references)
-      if (Candidate* callee = bySymbol.lookup(reference.symbol))
-        candidate.next.push_back(callee);
-  }
-  decideAll(all);
+  Policy policy;
+  policy.choose(candidates);
+  // What an initialiser refers to is only declared.
+  for (Symbol& symbol : symbols.all())
+    if (symbol.isFunction() && symbol.definition)
+      policy.share(*symbol.definition);
 }
 
 const Digest& closureOf(Symbol& symbol) {
@@ -184,11 +206,9 @@ const Digest& closureOf(Symbol& symbol) {
   symbol.effort = symbol.definition->length;
   for (const Reference& reference : symbol.definition->references) {
     Symbol& other = *reference.symbol;
-    // What an initialiser refers to is only declared.
-    const Sharing sharing = symbol.isFunction() ? other.sharing : Sharing::Nothing;
-    text += static_cast<char>(sharing);
-    text += (sharing == Sharing::Nothing ? other.declaration : closureOf(other)).raw();
-    if (symbol.isFunction() && other.isCopied())
+    text += static_cast<char>(reference.sharing);
+    text += (reference.sharing == Sharing::Nothing ? other.declaration : closureOf(other)).raw();
+    if (reference.isCopied())
       symbol.effort = llvm::SaturatingAdd(symbol.effort, other.effort / 2); // Others share it.
   }
   return symbol.closure.emplace(Digest::of(text));

@@ -14,7 +14,7 @@ namespace cairn::fragments {
 /// Roughly how many instructions this one is worth once locals are in registers.
 uint32_t weightOf(const llvm::Instruction& instruction);
 
-/// Sets every symbol's `sharing`. Copies never lead back to themselves.
+/// Sets every reference's `sharing`. Copies never lead back to themselves.
 void decideSharing(SymbolTable& symbols);
 
 /// Of all that a function's unit holds. The sharing must have been decided.

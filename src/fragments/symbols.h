@@ -34,10 +34,21 @@ struct SourceTables {
   std::vector<uint64_t> cookies;       ///< Clang's source locations, from `!srcloc`.
 };
 
+/// What a unit gets of a symbol that it refers to, beside the declaration.
+enum class Sharing : uint8_t {
+  Nothing,
+  Initializer,
+  Copy,         ///< Its body, for the inliner to judge.
+  OnlyCallCopy, ///< Its body, for the one call that there is.
+};
+
 struct Reference {
   Symbol* symbol = nullptr;
   uint32_t uses = 0;
   uint32_t calls = 0; ///< Those of the uses that call it.
+  Sharing sharing = Sharing::Nothing;
+
+  bool isCopied() const { return sharing == Sharing::Copy || sharing == Sharing::OnlyCallCopy; }
 };
 
 /// A body, an initialiser or an alias, with the companions' too.
@@ -45,17 +56,12 @@ struct Definition {
   Digest digest;
   uint64_t length = 0; ///< Of what was hashed.
   uint32_t weight = 0; ///< See `weightOf`.
-  std::vector<Reference> references;
+  bool callsIndirectly = false;
+ std::vector<Reference> references;
   SourceTables tables;
 };
 
-/// What the units that refer to a symbol get of it, beside its declaration.
-enum class Sharing : uint8_t {
-  Nothing,
-  Initializer,
-  Copy,         ///< Its body, for the inliner to judge.
-  OnlyCallCopy, ///< Its body, for the one call that there is.
-};
+
 
 struct Symbol {
   llvm::GlobalValue* global = nullptr;
@@ -72,15 +78,13 @@ struct Symbol {
   Digest declaration;
   std::optional<Definition> definition;
 
-  Sharing sharing = Sharing::Nothing;
-  uint32_t inlinedWeight = 0; ///< With the copies in it.
+  
   /// Of its definition and of all that its unit gets of others.
   std::optional<Digest> closure;
   uint64_t effort = 0; ///< Roughly the length of all that.
 
   FunctionId id() const;
   bool isFunction() const;
-  bool isCopied() const { return sharing == Sharing::Copy || sharing == Sharing::OnlyCallCopy; }
   /// Whether this object can hold its definition, as opposed to only knowing it.
   bool isEmittable() const;
 };

@@ -7,6 +7,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
+#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
@@ -30,7 +31,7 @@ UnitCompiler::UnitCompiler(const llvm::Module& source, const SymbolTable& symbol
 
 UnitCompiler::~UnitCompiler() = default;
 
-UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) {
+UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) { T t{"make"};
   ModuleCopier copier(source_, symbols_, types_);
   std::vector<const Symbol*> defined{&function};
   llvm::append_range(defined, function.companions);
@@ -41,10 +42,10 @@ UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) {
 
   bool tracksAssignments = false;
   for (const Reference& reference : function.definition->references) {
-    if (reference.symbol->sharing == Sharing::Initializer) {
+    if (reference.sharing == Sharing::Initializer) {
       copier.addInitializer(*reference.symbol);
-    } else if (reference.symbol->isCopied()) {
-      const Unit& callee = simplified(*reference.symbol);
+    } else if (reference.isCopied()) {
+      const Unit& callee = simplified(reference);
       copier.addCopy(*callee.function);
       tracksAssignments |= llvm::isAssignmentTrackingEnabled(*callee.module);
       if (!unit.obstacle)
@@ -59,7 +60,8 @@ UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) {
   return unit;
 }
 
-const UnitCompiler::Unit& UnitCompiler::simplified(const Symbol& function) {
+const UnitCompiler::Unit& UnitCompiler::simplified(const Reference& callee) {
+ const Symbol& function = *callee.symbol;
   if (const auto known = simplified_.find(&function); known != simplified_.end())
     return known->second;
   Unit unit = makeUnit(function);
@@ -70,7 +72,7 @@ const UnitCompiler::Unit& UnitCompiler::simplified(const Symbol& function) {
   }
   if (findings.obstacle || !findings.warnings.empty())
     unit.obstacle = {FragmentUse::Diagnostic};
-  if (function.sharing == Sharing::OnlyCallCopy)
+  if (callee.sharing == Sharing::OnlyCallCopy)
     unit.function->addFnAttr("function-inline-threshold", onlyCallThreshold);
   else if (unit.function->getInstructionCount() > largestUsefulCopy &&
            !unit.function->hasFnAttribute(llvm::Attribute::AlwaysInline))
@@ -79,8 +81,11 @@ const UnitCompiler::Unit& UnitCompiler::simplified(const Symbol& function) {
 }
 
 Expected<Fragment> UnitCompiler::tryCompile(const Symbol& function) {
-  const Unit unit = makeUnit(function);
-  if (function.isRetained)
+  Unit made = makeUnit(function);
+  // The target machine remembers the addresses of what was in llvm.used, so these are never reused.
+  const bool retains = function.isRetained;
+  const Unit& unit = retains ? retained_.emplace_back(std::move(made)) : made;
+  if (retains)
     llvm::appendToUsed(*unit.module, {unit.function});
   Findings findings{.obstacle = unit.obstacle};
   const DiagnosticCapture capture(source_.getContext(), findings);
@@ -90,7 +95,7 @@ Expected<Fragment> UnitCompiler::tryCompile(const Symbol& function) {
   if (findings.obstacle)
     return Fragment{findings.obstacle};
 
-  Fragment fragment{.warnings = std::move(findings.warnings)};
+  T t{"read"}; Fragment fragment{.warnings = std::move(findings.warnings)};
   CAIRN_ASSIGN(fragment.code, readElf(object, belongsInFragment));
   if (unit.function->getSubprogram() != nullptr) {
     const auto symbol = llvm::find_if(

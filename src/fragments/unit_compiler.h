@@ -30,7 +30,7 @@ private:
   };
 
   Unit makeUnit(const Symbol& function);
-  const Unit& simplified(const Symbol& function);
+  const Unit& simplified(const Reference& callee);
   Expected<Fragment> tryCompile(const Symbol& function);
 
   const llvm::Module& source_;
@@ -39,6 +39,7 @@ private:
   LiteralTypes& types_;
   DebugStubs stubs_;
   std::unordered_map<const Symbol*, Unit> simplified_;
+  std::deque<Unit> retained_;
 };
 
 } // namespace cairn::fragments
