@@ -15,7 +15,6 @@
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
@@ -27,55 +26,32 @@ public:
   Assembler(llvm::Module& module, const AssemblyRequest& request, FragmentHost& host,
             Assembly& result)
       : module_(module), request_(request), host_(host), result_(result),
+        compression_(request.toolchain.machine.Options.MCOptions.CompressDebugSections),
         merger_(request.toolchain.machine.getFunctionSections()) {}
 
   /// All that leaves the module unchanged.
   Error prepare() {
     CAIRN_TRY(checkModule(module_));
-    {
-      T t{"symbols"};
-      CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library)));
-    }
-    {
-      T t{"print"};
-      CAIRN_TRY(takeFingerprints(symbols_));
-    }
-    {
-      T t{"share"};
-      decideSharing(symbols_);
-    }
-    {
-      T t{"gather"};
-      CAIRN_TRY(gatherFragments());
-    }
-    {
-      T t{"merge"};
-      CAIRN_TRY(mergeCode());
-    }
-    T t{"survey"};
+    CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library)));
+    CAIRN_TRY(takeFingerprints(symbols_, request_.isLoose));
+    decideSharing(symbols_);
+    CAIRN_TRY(gatherFragments());
+    CAIRN_TRY(mergeCode());
     CAIRN_ASSIGN(survey_, surveyDebugInfo(symbols_, described_));
     return Error::success();
   }
 
   Error finish() {
-    {
-      T t{"report"};
-      reportWarnings(symbols_, warnings_);
-      report();
-    }
-    {
-      T t{"data"};
-      CAIRN_ASSIGN(const ElfObject data,
-                   compileData(module_, symbols_, liveness_->live(), survey_, *backend_, types_));
-      CAIRN_TRY(merger_.add(data));
-    }
-    {
-      T t{"debug"};
-      if (!module_.debug_compile_units().empty())
-        CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion()));
-    }
-    T t{"write"};
+    reportWarnings(symbols_, warnings_);
+    report();
+    CAIRN_ASSIGN(const ElfObject data,
+                 compileData(module_, symbols_, liveness_->live(), survey_, *backend_, types_));
+    CAIRN_TRY(merger_.add(data));
+    if (!module_.debug_compile_units().empty())
+      CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion()));
     restoreLinkage();
+    if (compression_ != llvm::DebugCompressionType::None)
+      compressDebugSections(merger_.object(), compression_);
     result_.object = writeElf(merger_.object());
     return Error::success();
   }
@@ -116,7 +92,7 @@ private:
       for (const Warning& warning : fragment.warnings)
         warnings_.push_back({function, &warning});
     }
-
+    CAIRN_TRY(bindNumbers(merger_.object(), symbols_));
     return merger_.checkLabels();
   }
 
@@ -148,6 +124,8 @@ private:
       list.items.push_back({function->name, supply_->keyOf(*function), codeBytes});
       if (supply_->wasCompiled(*function))
         compiled.push_back(function);
+      else
+        result_.savedMicroseconds += (*supply_)[*function].microseconds;
     }
     result_.report = {FragmentUse::Assembled, "", functions_.size() - compiled.size(),
                       compiled.size()};
@@ -163,6 +141,7 @@ private:
   const AssemblyRequest& request_;
   FragmentHost& host_;
   Assembly& result_;
+  llvm::DebugCompressionType compression_;
   SymbolTable symbols_;
   LiteralTypes types_;
   std::optional<Backend> backend_;
@@ -189,7 +168,7 @@ Expected<Assembly> assembleObject(llvm::Module& module, const AssemblyRequest& r
   } else {
     CAIRN_TRY(assembler.finish());
   }
-  assembler.releaseBackend(); T::dump();
+  assembler.releaseBackend();
   return result;
 }
 

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "fragments/backend.h"
-#include "job/fragments.h"
+#include "fragments/loose_numbers.h"
 
 namespace cairn::fragments {
 
@@ -17,6 +17,7 @@ struct AssemblyRequest {
   Digest options;
   /// Of the command, to find what it last compiled.
   Digest command;
+  LooseTest isLoose;
 };
 
 struct Assembly {
@@ -24,6 +25,7 @@ struct Assembly {
   std::optional<std::string> object;
   FragmentReport report;
   FragmentYield yield;
+  uint64_t savedMicroseconds = 0;
 };
 
 /// After an error the module is of no more use.

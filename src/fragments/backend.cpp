@@ -8,9 +8,9 @@
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Target/TargetMachine.h>
 
-#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
@@ -47,7 +47,8 @@ Expected<std::unique_ptr<CodeGenerator>> makeCodeGenerator(const Toolchain& tool
   passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
                                                  options.FloatABIType, options.EABIVersion,
                                                  options.MCOptions.ABIName, options.VecLib));
-  if (machine.addPassesToEmitFile(passes, generator->out, nullptr, llvm::CodeGenFileType::ObjectFile))
+  if (machine.addPassesToEmitFile(passes, generator->out, nullptr,
+                                  llvm::CodeGenFileType::ObjectFile))
     return makeError("the target cannot write objects");
   return generator;
 }
@@ -56,6 +57,9 @@ Expected<std::unique_ptr<CodeGenerator>> makeCodeGenerator(const Toolchain& tool
 
 struct Backend::State {
   Toolchain toolchain;
+  /// The pieces are read back, so only the whole object is compressed.
+  llvm::SaveAndRestore<llvm::DebugCompressionType> compression{
+      toolchain.machine.Options.MCOptions.CompressDebugSections, llvm::DebugCompressionType::None};
   llvm::LoopAnalysisManager loops;
   llvm::FunctionAnalysisManager functions;
   llvm::CGSCCAnalysisManager groups;
@@ -65,9 +69,8 @@ struct Backend::State {
   /// (`llc -compile-twice`). Only whether that module had unwind tables stays with the AsmPrinter,
   /// so there is one for each answer.
   std::array<std::unique_ptr<CodeGenerator>, 2> generators;
-
-  const char* nm; const char** name=&nm; void run(llvm::ModulePassManager passes, llvm::Module& module) {
-    T t{*name}; passes.run(module, modules);
+  void run(llvm::ModulePassManager passes, llvm::Module& module) {
+    passes.run(module, modules);
     loops.clear();
     functions.clear();
     groups.clear();
@@ -96,7 +99,7 @@ Backend::~Backend() {
   allowConversionsInDwarf(true);
 }
 
-void Backend::simplify(llvm::Module& module) { T t{"simp-build"}; state_->nm="simp-run";
+void Backend::simplify(llvm::Module& module) {
   const Toolchain& toolchain = state_->toolchain;
   llvm::ModulePassManager passes;
   toolchain.passes.invokePipelineStartEPCallbacks(passes, toolchain.level);
@@ -105,12 +108,12 @@ void Backend::simplify(llvm::Module& module) { T t{"simp-build"}; state_->nm="si
   state_->run(std::move(passes), module);
 }
 
-void Backend::optimize(llvm::Module& module) { T t{"opt-build"}; state_->nm="opt-run";
+void Backend::optimize(llvm::Module& module) {
   const Toolchain& toolchain = state_->toolchain;
   state_->run(toolchain.passes.buildPerModuleDefaultPipeline(toolchain.level), module);
 }
 
-Expected<std::string> Backend::emitObject(llvm::Module& module) { T t{"cg-build"};
+Expected<std::string> Backend::emitObject(llvm::Module& module) {
   const bool unwinds = llvm::any_of(module, [](const llvm::Function& function) {
     return !function.isDeclarationForLinker() && function.needsUnwindTableEntry();
   });
@@ -118,7 +121,6 @@ Expected<std::string> Backend::emitObject(llvm::Module& module) { T t{"cg-build"
   if (!generator) {
     CAIRN_ASSIGN(generator, makeCodeGenerator(state_->toolchain));
   }
-  T u{module.getSourceFileName().empty() ? "cg-run" : "cg-data"};
   generator->object.clear();
   generator->passes.run(module);
   return std::string(generator->object);

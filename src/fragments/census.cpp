@@ -56,7 +56,8 @@ Recompiled explain(Symbol& function, const llvm::DenseMap<uint64_t, Row>& earlie
 std::string takeCensus(SymbolTable& symbols) {
   std::string census;
   for (Symbol& symbol : symbols.all()) {
-    if (symbol.definition && (symbol.isFunction() || (symbol.isConstant && !symbol.global->hasPrivateLinkage()))) {
+    if (symbol.definition &&
+        (symbol.isFunction() || (symbol.isConstant && !symbol.global->hasPrivateLinkage()))) {
       const Row row = rowOf(symbol);
       census.append(reinterpret_cast<const char*>(&row), sizeof row);
     }

@@ -4,6 +4,8 @@
 
 #include "support/error.h"
 
+#include <llvm/Support/Compression.h>
+
 #include <string>
 #include <variant>
 #include <vector>
@@ -53,6 +55,7 @@ struct ElfSection {
 enum class SymbolPlace : uint8_t { Undefined, Section, Absolute, Common };
 constexpr SymbolPlace lastOf(SymbolPlace) { return SymbolPlace::Common; }
 
+/// One that is all defaults is not written.
 struct ElfSymbol {
   std::string name;
   uint8_t binding = 0;
@@ -83,6 +86,9 @@ struct ElfObject {
 
 /// Reads what LLVM wrote, without the sections that `isWanted` refuses and the symbols in them.
 Expected<ElfObject> readElf(StringRef file, function_ref<bool(StringRef)> isWanted);
+
+/// As -gz does.
+void compressDebugSections(ElfObject& object, llvm::DebugCompressionType type);
 
 std::string writeElf(const ElfObject& object);
 

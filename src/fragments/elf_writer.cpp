@@ -4,7 +4,7 @@
 #include "fragments/x86_64.h"
 
 #include <llvm/ADT/MapVector.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/MC/StringTableBuilder.h>
 #include <llvm/Support/LEB128.h>
 
@@ -17,6 +17,10 @@ using namespace llvm::ELF;
 
 template <class T> StringRef bytesOf(const std::vector<T>& items) {
   return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
+}
+
+bool isVacant(const ElfSymbol& symbol) {
+  return symbol.name.empty() && symbol.place == SymbolPlace::Undefined;
 }
 
 class Writer {
@@ -84,7 +88,7 @@ private:
 
   void addSymbolsWhere(function_ref<bool(const ElfSymbol&)> isDue) {
     for (auto [symbol, number] : llvm::zip_equal(object_.symbols, symbolNumbers_))
-      if (number == 0 && isDue(symbol))
+      if (number == 0 && !isVacant(symbol) && isDue(symbol))
         number = addSymbol(
             symbol, symbol.place == SymbolPlace::Section ? sectionNumbers_[symbol.section] : 0);
   }
@@ -229,6 +233,25 @@ private:
 };
 
 } // namespace
+
+void compressDebugSections(ElfObject& object, llvm::DebugCompressionType type) {
+  for (ElfSection& section : object.sections) {
+    if (!section.name.starts_with(".debug_"))
+      continue;
+    llvm::SmallVector<uint8_t> packed;
+    llvm::compression::compress(type, llvm::arrayRefFromStringRef(section.bytes), packed);
+    const Elf64_Chdr header{.ch_type = type == llvm::DebugCompressionType::Zlib ? ELFCOMPRESS_ZLIB
+                                                                                : ELFCOMPRESS_ZSTD,
+                            .ch_size = section.bytes.size(),
+                            .ch_addralign = section.alignment};
+    if (sizeof header + packed.size() >= section.bytes.size())
+      continue;
+    section.bytes.assign(reinterpret_cast<const char*>(&header), sizeof header);
+    section.bytes += llvm::toStringRef(packed);
+    section.flags |= SHF_COMPRESSED;
+    section.alignment = alignof(Elf64_Chdr);
+  }
+}
 
 std::string writeElf(const ElfObject& object) { return Writer(object).write(); }
 

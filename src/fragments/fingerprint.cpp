@@ -41,7 +41,7 @@ void spellDeclaration(IrWriter& out, const Symbol& symbol) {
   }
 }
 
-void spellDefinition(IrWriter& out, const Symbol& symbol) {
+void spellDefinition(IrWriter& out, const Symbol& symbol, LooseTest isLoose) {
   out.digest(symbol.declaration);
   out.number(static_cast<int>(symbol.isRetained));
   const llvm::Comdat* comdat = symbol.global->getComdat();
@@ -49,16 +49,16 @@ void spellDefinition(IrWriter& out, const Symbol& symbol) {
   if (comdat != nullptr)
     out.text(comdat->getName());
   if (const auto* function = dyn_cast<llvm::Function>(symbol.global))
-    out.body(*function);
+    out.body(*function, isLoose);
   else
     out.value(symbol.global->getOperand(0)); // The initialiser, aliasee or resolver.
   for (const Symbol* companion : symbol.companions)
-    spellDefinition(out, *companion);
+    spellDefinition(out, *companion, isLoose);
 }
 
 } // namespace
 
-Error takeFingerprints(SymbolTable& symbols) {
+Error takeFingerprints(SymbolTable& symbols, LooseTest isLoose) {
   IrWriter out(symbols);
   for (Symbol& symbol : symbols.all()) {
     spellDeclaration(out, symbol);
@@ -68,7 +68,7 @@ Error takeFingerprints(SymbolTable& symbols) {
   for (Symbol& symbol : symbols.all()) {
     if (symbol.global->isDeclaration() || symbol.owner != nullptr)
       continue;
-    spellDefinition(out, symbol);
+    spellDefinition(out, symbol, isLoose);
     CAIRN_ASSIGN(symbol.definition, out.finish());
   }
   return Error::success();

@@ -100,7 +100,7 @@ struct LargeFrameWarning {
 struct CallWarning {
   std::string callee;
   std::string note;
-  uint64_t cookie = 0; ///< See `stubCookie`.
+  uint64_t cookie = 0; ///< See debug_stubs.h.
 
   static auto fields(auto& self) { return std::tie(self.callee, self.note, self.cookie); }
 };
@@ -126,9 +126,10 @@ struct Fragment {
   ElfObject code;
   std::optional<CodeDescription> description;
   std::vector<Warning> warnings;
+  uint64_t microseconds = 0; ///< What compiling it took.
 
   static auto fields(auto& self) {
-    return std::tie(self.obstacle, self.code, self.description, self.warnings);
+    return std::tie(self.obstacle, self.code, self.description, self.warnings, self.microseconds);
   }
 };
 

@@ -78,6 +78,7 @@ Expected<Definition> IrWriter::finish() {
   references_.clear();
   lines_.clear();
   cookies_.clear();
+  looseNumbers_.clear();
   if (refusal_)
     return obstacleError(refusal_->reason, refusal_->detail);
   return std::exchange(definition_, {});
@@ -373,7 +374,19 @@ void IrWriter::attachments(const llvm::Instruction& instruction) {
   number(0);
 }
 
-void IrWriter::instruction(const llvm::Instruction& instruction) {
+bool IrWriter::looseNumber(const llvm::Use& operand, LooseTest isLoose) {
+  const std::optional<uint32_t> passed = numberPassedOn(operand);
+  if (!passed || !isLoose(*cast<llvm::Instruction>(operand.getUser())->getFunction(), *passed))
+    return false;
+  const auto [entry, added] = looseNumbers_.try_emplace(*passed, looseNumbers_.size());
+  if (added)
+    definition_.tables.numbers.push_back(*passed);
+  number(llvm::Value::InstructionVal + 1); // A kind that `value` never writes.
+  number(entry->second);
+  return true;
+}
+
+void IrWriter::instruction(const llvm::Instruction& instruction, LooseTest isLoose) {
   definition_.weight += weightOf(instruction);
   number(instruction.getOpcode());
   type(instruction.getType());
@@ -384,10 +397,10 @@ void IrWriter::instruction(const llvm::Instruction& instruction) {
   number(instruction.getNumOperands());
   const auto* call = dyn_cast<llvm::CallBase>(&instruction);
   definition_.callsIndirectly |= call != nullptr && call->isIndirectCall();
- for (const llvm::Use& operand : instruction.operands()) {
+  for (const llvm::Use& operand : instruction.operands()) {
     if (call != nullptr && call->isCallee(&operand) && isa<llvm::GlobalValue>(operand))
       reference(*cast<llvm::GlobalValue>(operand), /*isCall=*/true);
-    else
+    else if (!looseNumber(operand, isLoose))
       value(operand);
   }
   specialState(instruction);
@@ -398,7 +411,7 @@ void IrWriter::instruction(const llvm::Instruction& instruction) {
   number(0);
 }
 
-void IrWriter::body(const llvm::Function& function) {
+void IrWriter::body(const llvm::Function& function, LooseTest isLoose) {
   if (function.hasPrefixData() || function.hasPrologueData() || function.hasGC())
     refuse("data ahead of a function");
   number(static_cast<int>(function.hasPersonalityFn()));
@@ -415,7 +428,7 @@ void IrWriter::body(const llvm::Function& function) {
   for (const llvm::BasicBlock& block : function) {
     isNew(&block);
     for (const llvm::Instruction& each : block)
-      instruction(each);
+      instruction(each, isLoose);
     number(0);
   }
   number(0);

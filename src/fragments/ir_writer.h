@@ -4,7 +4,7 @@
 // which things are the same thing, but not where they lie in memory or in the module.
 #pragma once
 
-#include "fragments/symbols.h"
+#include "fragments/loose_numbers.h"
 
 #include <llvm/IR/Attributes.h>
 
@@ -35,7 +35,7 @@ public:
   void value(const llvm::Value* value);
   void metadata(const llvm::Metadata* node);
   void attachment(unsigned kind, const llvm::MDNode& node);
-  void body(const llvm::Function& function);
+  void body(const llvm::Function& function, LooseTest isLoose);
 
   /// Ends one text, and starts the next.
   Expected<Definition> finish();
@@ -50,7 +50,8 @@ private:
   void attribute(llvm::Attribute attribute);
   void constant(const llvm::Constant& constant);
   void reference(const llvm::GlobalValue& global, bool isCall);
-  void instruction(const llvm::Instruction& instruction);
+  bool looseNumber(const llvm::Use& operand, LooseTest isLoose);
+  void instruction(const llvm::Instruction& instruction, LooseTest isLoose);
   void specialState(const llvm::Instruction& instruction);
   void attachments(const llvm::Instruction& instruction);
   bool isPlain(const llvm::MDNode& node);
@@ -73,6 +74,7 @@ private:
   llvm::DenseMap<const Symbol*, uint32_t> references_;
   llvm::DenseMap<std::pair<llvm::DIFile*, unsigned>, uint32_t> lines_;
   llvm::DenseMap<uint64_t, uint32_t> cookies_;
+  llvm::DenseMap<uint32_t, uint32_t> looseNumbers_;
 };
 
 } // namespace cairn::fragments

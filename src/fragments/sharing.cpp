@@ -11,16 +11,15 @@ using llvm::cast;
 using llvm::dyn_cast;
 using llvm::isa;
 
-uint32_t knob(const char* name, uint32_t value) {
-  const char* text = getenv(name);
-  return text ? atoi(text) : value;
-}
 /// The inliner's own limit is about 45 instructions, before what folds at the call.
-const uint32_t copyLimit = knob("K_COPY", 60);
+constexpr uint32_t copyLimit = 60;
 /// For `inline` functions and templates, which get a higher limit there too, and are seldom edited.
-const uint32_t hintedCopyLimit = knob("K_HINT", 100);
-const uint32_t onlyCallLimit = knob("K_ONLY", 180);
-const uint32_t surelyInlinedWeight = knob("K_NEST", 30);
+constexpr uint32_t hintedCopyLimit = 100;
+/// LLVM inlines the only call to a static function whatever its size. Beyond this that saves next
+/// to nothing, and would make each edit recompile the caller.
+constexpr uint32_t onlyCallLimit = 180;
+/// A callee of this weight is counted into its caller.
+constexpr uint32_t surelyInlinedWeight = 30;
 constexpr uint32_t callWeight = 5;
 /// Copies are made by recursion.
 constexpr uint32_t maxDepth = 200;
@@ -112,7 +111,8 @@ public:
         members.push_back(candidates[node - graph.data()]);
       members.erase(std::ranges::max_element(members, {}, [](const Candidate& member) {
         const Symbol& symbol = *member.symbol;
-        return std::tuple(!mustBeInlined(symbol), symbol.definition->weight, StringRef(symbol.name));
+        return std::tuple(!mustBeInlined(symbol), symbol.definition->weight,
+                          StringRef(symbol.name));
       }));
       choose(members);
     }
@@ -122,7 +122,8 @@ public:
   Copied share(Definition& function) const {
     Copied whole{.weight = function.weight, .callsIndirectly = function.callsIndirectly};
     for (Reference& reference : function.references) {
-      reference.sharing = sharesInitializer(*reference.symbol) ? Sharing::Initializer : Sharing::Nothing;
+      reference.sharing =
+          sharesInitializer(*reference.symbol) ? Sharing::Initializer : Sharing::Nothing;
       if (const auto callee = copied_.find(reference.symbol);
           callee != copied_.end() && reference.calls != 0)
         addCopy(whole, reference, callee->second);
@@ -187,8 +188,8 @@ void decideSharing(SymbolTable& symbols) {
   std::vector<Candidate> candidates;
   for (Symbol& symbol : symbols.all()) {
     const Reference total = totals.lookup(&symbol);
-    if (const auto candidate = asCandidate(
-            symbol, symbol.global->hasLocalLinkage() && total.uses == 1 && total.calls == 1))
+    if (const auto candidate = asCandidate(symbol, symbol.global->hasLocalLinkage() &&
+                                                       total.uses == 1 && total.calls == 1))
       candidates.push_back(*candidate);
   }
   Policy policy;

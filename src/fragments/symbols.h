@@ -31,6 +31,7 @@ struct SourceLine {
 struct SourceTables {
   std::vector<SourceLine> lines;       ///< The first stands for line 0.
   std::vector<llvm::DINode*> entities; ///< Scopes, variables and labels. The subprogram is first.
+  std::vector<uint32_t> numbers;       ///< See loose_numbers.h.
   std::vector<uint64_t> cookies;       ///< Clang's source locations, from `!srcloc`.
 };
 
@@ -57,11 +58,9 @@ struct Definition {
   uint64_t length = 0; ///< Of what was hashed.
   uint32_t weight = 0; ///< See `weightOf`.
   bool callsIndirectly = false;
- std::vector<Reference> references;
+  std::vector<Reference> references;
   SourceTables tables;
 };
-
-
 
 struct Symbol {
   llvm::GlobalValue* global = nullptr;
@@ -78,7 +77,6 @@ struct Symbol {
   Digest declaration;
   std::optional<Definition> definition;
 
-  
   /// Of its definition and of all that its unit gets of others.
   std::optional<Digest> closure;
   uint64_t effort = 0; ///< Roughly the length of all that.

@@ -1,13 +1,14 @@
 #include "fragments/unit_compiler.h"
 
 #include "fragments/description_reader.h"
+#include "fragments/loose_numbers.h"
 #include "fragments/warnings.h"
+#include "support/file.h"
 
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
-#include "fragments/timing.h"
 namespace cairn::fragments {
 namespace {
 
@@ -31,7 +32,7 @@ UnitCompiler::UnitCompiler(const llvm::Module& source, const SymbolTable& symbol
 
 UnitCompiler::~UnitCompiler() = default;
 
-UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) { T t{"make"};
+UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) {
   ModuleCopier copier(source_, symbols_, types_);
   std::vector<const Symbol*> defined{&function};
   llvm::append_range(defined, function.companions);
@@ -39,6 +40,7 @@ UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) { T t{"make"};
   Unit unit{.function = llvm::cast<llvm::Function>(&copier.copyOf(function))};
   stubs_.addUnitTo(copier.module());
   stubs_.replaceIn(*unit.function, function);
+  loosenNumbers(*unit.function, function);
 
   bool tracksAssignments = false;
   for (const Reference& reference : function.definition->references) {
@@ -61,7 +63,7 @@ UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) { T t{"make"};
 }
 
 const UnitCompiler::Unit& UnitCompiler::simplified(const Reference& callee) {
- const Symbol& function = *callee.symbol;
+  const Symbol& function = *callee.symbol;
   if (const auto known = simplified_.find(&function); known != simplified_.end())
     return known->second;
   Unit unit = makeUnit(function);
@@ -94,8 +96,7 @@ Expected<Fragment> UnitCompiler::tryCompile(const Symbol& function) {
   CAIRN_ASSIGN(const std::string object, backend_.emitObject(*unit.module));
   if (findings.obstacle)
     return Fragment{findings.obstacle};
-
-  T t{"read"}; Fragment fragment{.warnings = std::move(findings.warnings)};
+  Fragment fragment{.warnings = std::move(findings.warnings)};
   CAIRN_ASSIGN(fragment.code, readElf(object, belongsInFragment));
   if (unit.function->getSubprogram() != nullptr) {
     const auto symbol = llvm::find_if(
@@ -108,8 +109,12 @@ Expected<Fragment> UnitCompiler::tryCompile(const Symbol& function) {
 }
 
 Fragment UnitCompiler::compile(const Symbol& function) {
+  const FileTime start = currentFileTime();
   Expected<Fragment> fragment = tryCompile(function);
-  return fragment ? std::move(*fragment) : Fragment{toObstacle(fragment.takeError())};
+  if (!fragment)
+    return {toObstacle(fragment.takeError())};
+  fragment->microseconds = microsecondsSince(start);
+  return std::move(*fragment);
 }
 
 } // namespace cairn::fragments

@@ -12,6 +12,23 @@ constexpr uint32_t absolute64 = llvm::ELF::R_X86_64_64;
 /// Fills the gaps between functions: int3.
 constexpr char trap = '\xcc';
 
+/// How many bytes a relocation fills with its symbol's value, or 0 if it does anything else.
+constexpr unsigned sizeOfAbsolute(uint32_t type) {
+  switch (type) {
+  case llvm::ELF::R_X86_64_64:
+    return 8;
+  case llvm::ELF::R_X86_64_32:
+  case llvm::ELF::R_X86_64_32S:
+    return 4;
+  case llvm::ELF::R_X86_64_16:
+    return 2;
+  case llvm::ELF::R_X86_64_8:
+    return 1;
+  default:
+    return 0;
+  }
+}
+
 /// Whether a relocation needs its symbol's own address, rather than a slot of the GOT.
 constexpr bool isRelativeToCode(uint32_t type) {
   return type == llvm::ELF::R_X86_64_PC32 || type == llvm::ELF::R_X86_64_PLT32 ||

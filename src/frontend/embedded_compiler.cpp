@@ -82,6 +82,8 @@ private:
 
   void opened(clang::CompilerInstance& compiler, clang::CodeGenAction& action) override {
     checkpointer_.attach(compiler, action);
+    if (request_.command.mode == Mode::Functions)
+      functions_.attach(compiler, action);
   }
 
   void parsing(clang::CompilerInstance& compiler) override {
@@ -94,13 +96,11 @@ private:
 
   bool provideModule(StringRef path) override { return modules_.provide(path); }
 
-  
   void generated(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
                  llvm::Module& module) override {
     const LibcWatch unwatched(nullptr);
     const Command& command = request_.command;
-    if (command.mode == Mode::Functions &&
-        functions_.takeOver(compiler, passes, module, Digest::of(encode(command)), host_))
+    if (functions_.takeOver(compiler, passes, module, Digest::of(encode(command)), host_))
       return;
     const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
     const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
@@ -159,11 +159,15 @@ public:
   void report(Execution& execution) { functions_.report(execution); }
 
 private:
+  void opened(clang::CompilerInstance& compiler, clang::CodeGenAction& action) override {
+    if (mode_ == Mode::Functions)
+      functions_.attach(compiler, action);
+  }
+
   void generated(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
                  llvm::Module& module) override {
     const LibcWatch unwatched(nullptr);
-    if (mode_ == Mode::Functions)
-      functions_.takeOver(compiler, passes, module, Digest(), host_);
+    functions_.takeOver(compiler, passes, module, Digest(), host_);
   }
 
   Mode mode_;

@@ -1,10 +1,10 @@
 #include "frontend/function_mode.h"
 
-#include "fragments/assembly.h"
 #include "frontend/backend_gate.h"
 #include "frontend/clang_internals.h"
 #include "support/serial.h"
 
+#include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/HeaderSearchOptions.h>
 #include <clang/Lex/PreprocessorOptions.h>
@@ -41,9 +41,7 @@ std::optional<Rule> findObstacle(const clang::CompilerInstance& compiler,
       {code.getProfileUse() != ProfileInstrKind::ProfileNone || !code.SampleProfileFile.empty() ||
            !code.MemoryProfileUsePath.empty(),
        Profile},
-      {code.getCompressDebugSections() != llvm::DebugCompressionType::None &&
-           code.getDebugInfo() != llvm::codegenoptions::NoDebugInfo,
-       DebugFormat, "-gz"},
+
       {!frontend.LLVMArgs.empty(), BackendFlag, "-mllvm, or a flag that implies it"},
       {context.getDiagHandlerPtr()->isAnyRemarkEnabled() || !code.OptRecordFile.empty() ||
            !code.StackUsageOutput.empty() || !code.DebugPass.empty() || code.DebugPassManager ||
@@ -91,26 +89,39 @@ llvm::OptimizationLevel levelOf(const clang::CodeGenOptions& code) {
 
 } // namespace
 
+void FunctionMode::attach(clang::CompilerInstance& compiler, clang::CodeGenAction& action) {
+  action_ = &action;
+  lines_.attach(compiler.getPreprocessor());
+  compiler.getCodeGenOpts().ClearASTBeforeBackend = false; // LineMacros looks at declarations.
+}
+
 bool FunctionMode::takeOver(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
                             llvm::Module& module, const Digest& command, CompileHost& host) {
+  if (action_ == nullptr)
+    return false;
   if (const auto rule = findObstacle(compiler, module.getContext())) {
-    report_ = {rule->reason, rule->detail.str()};
+    assembly_.report = {rule->reason, rule->detail.str()};
     return false;
   }
   clang::CodeGenOptions& code = compiler.getCodeGenOpts();
   const std::unique_ptr<llvm::TargetLibraryInfoImpl> library(
       llvm::driver::createTLII(module.getTargetTriple(), code.getVecLib()));
-  auto assembly = orNothing(fragments::assembleObject(
-      module,
-      {{passes, machineOf(passes), *library, levelOf(code)}, digestOptions(compiler), command},
-      host));
+  const auto isLine = [&](const llvm::Function& function, uint32_t number) {
+    return lines_.explains(*action_->getCodeGenerator(), function, number);
+  };
+  auto assembly =
+      orNothing(fragments::assembleObject(module,
+                                          {{passes, machineOf(passes), *library, levelOf(code)},
+                                           digestOptions(compiler),
+                                           command,
+                                           isLine},
+                                          host));
   // A warning may have been made an error. Clang's own back end, which inlines differently, may not
   // have that warning, so the real compiler decides whether the build fails.
   if (!assembly || compiler.getDiagnostics().hasErrorOccurred())
     host.finish(Declined{});
-  std::tie(object_, report_, yield_) = std::tuple(
-      std::move(assembly->object), std::move(assembly->report), std::move(assembly->yield));
-  if (!object_)
+  assembly_ = std::move(*assembly);
+  if (!assembly_.object)
     return false;
   emptyModule(module);
   code.DisableLLVMPasses = true;
@@ -118,10 +129,11 @@ bool FunctionMode::takeOver(clang::CompilerInstance& compiler, llvm::PassBuilder
 }
 
 void FunctionMode::report(Execution& execution) {
-  execution.reuse.fragments = std::move(report_);
-  execution.fragments = std::move(yield_);
-  if (object_ && execution.exitCode == 0)
-    execution.outputs.front().bytes = std::move(*object_);
+  execution.reuse.fragments = std::move(assembly_.report);
+  execution.reuse.savedMicroseconds += assembly_.savedMicroseconds;
+  execution.fragments = std::move(assembly_.yield);
+  if (assembly_.object && execution.exitCode == 0)
+    execution.outputs.front().bytes = std::move(*assembly_.object);
 }
 
 } // namespace cairn

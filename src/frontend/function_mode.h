@@ -2,30 +2,30 @@
 // object is assembled from fragments, and the back end gets an empty module.
 #pragma once
 
+#include "fragments/assembly.h"
 #include "frontend/host.h"
+#include "frontend/line_macros.h"
 
 namespace clang {
+class CodeGenAction;
 class CompilerInstance;
 } // namespace clang
-
-namespace llvm {
-class Module;
-class PassBuilder;
-} // namespace llvm
 
 namespace cairn {
 
 class FunctionMode {
 public:
+  /// Switches the mode on, ahead of parsing.
+  void attach(clang::CompilerInstance& compiler, clang::CodeGenAction& action);
   /// False if the module is left to the back end. `command` is a digest of the whole command.
   bool takeOver(clang::CompilerInstance& compiler, llvm::PassBuilder& passes, llvm::Module& module,
                 const Digest& command, CompileHost& host);
   void report(Execution& execution);
 
 private:
-  std::optional<std::string> object_;
-  FragmentReport report_;
-  FragmentYield yield_;
+  clang::CodeGenAction* action_ = nullptr;
+  LineMacros lines_;
+  fragments::Assembly assembly_;
 };
 
 } // namespace cairn
