@@ -16,6 +16,7 @@ from bench.scenarios import (
     differential,
     edit,
     extremes,
+    functions,
     header,
     hit,
     memory,
@@ -30,6 +31,7 @@ SCENARIOS = {
     "cold": cold.run,
     "edit": edit.run,
     "header": header.run,
+    "functions": functions.run,
     "memory": memory.run,
     "size": size.run,
     "rebuild": rebuild.run,
@@ -54,7 +56,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     add("--cairn", type=Path, default=build / "bin/cairn", metavar="PATH")
     add("--work", type=Path, default=build / "bench", metavar="DIR", help="downloads and builds")
     add("--files", type=positive, metavar="N", help="edit: how many files to sample")
-    add("--edits", type=positive, metavar="N", help="differential: how many edits")
+    add("--edits", type=positive, metavar="N", help="differential, functions: how many edits")
     add("--memory", type=positive, default=1000, metavar="MB", help="memory: the budget")
     add("--seed", type=int, default=1, metavar="N", help="of every random choice")
     given = parser.parse_args()

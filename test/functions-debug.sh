@@ -8,7 +8,7 @@ cp "$TEST_DIR/programs/debugged.cc" a.cc
 # session PROGRAM DEBUGGER COMMAND_FLAG BREAK COMMAND...: without what depends on addresses.
 session() {
   local line command words=()
-  for line in $(grep -n '// STOP' a.cc | cut -d: -f1); do words+=("$3" "$4 a.cc:$line"); done
+  while IFS=: read -r line _; do words+=("$3" "$4 a.cc:$line"); done < <(grep -n '// STOP' a.cc)
   for command in "${@:5}"; do words+=("$3" "$command"); done
   "$2" --batch "${words[@]}" "./$1" 2>&1 |
     sed -E "s/0x[0-9a-f]+/ADDRESS/g; s/[Pp]rocess [0-9]+//; s/\b$1\b/PROGRAM/g; s/ \+ [0-9]+ at / at /"

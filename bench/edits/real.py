@@ -20,6 +20,12 @@ class Addition:
     line: str
     """With NAME and NUMBER for what differs each time."""
 
+    def fresh(self) -> tuple[str, str]:
+        """A name that no edit has had yet, and the line with it."""
+        serial = next(_serials)
+        name = f"added_{serial}_here"
+        return name, self.line.replace("NAME", name).replace("NUMBER", str(serial))
+
 
 STATEMENT = Addition(text.statement_places, "  { volatile int NAME = NUMBER; (void)NAME; }\n")
 FUNCTION = Addition(
@@ -36,9 +42,7 @@ def add(addition: Addition, file: Path, rng: random.Random, plain: Callable[[], 
     before = text.read(file)
     places = addition.places(before)
     for place in rng.sample(places, min(ATTEMPTS, len(places))):
-        serial = next(_serials)
-        name = f"added_{serial}_here"
-        line = addition.line.replace("NAME", name).replace("NUMBER", str(serial))
+        name, line = addition.fresh()
         text.write(file, text.insert(before, place, line))
         try:
             if name.encode() in plain():

@@ -20,6 +20,8 @@ class Counters:
     bypasses: int = 0
     checkpoint_resumes: int = 0
     backends_skipped: int = 0
+    fragments_reused: int = 0
+    fragments_compiled: int = 0
 
     def __sub__(self, earlier: "Counters") -> "Counters":
         return Counters(*(a - b for a, b in zip(astuple(self), astuple(earlier), strict=True)))

@@ -49,8 +49,8 @@ def _sqlite(root: Path) -> Iterator[Compile]:
         output([tree / "configure", "--disable-tcl"], cwd=tree)
         output([program("make"), "sqlite3.c", "shell.c"], cwd=tree)
         source.mkdir()
-        for name in ("sqlite3.c", "sqlite3.h", "shell.c"):
-            (tree / name).rename(source / name)
+        for name in ("sqlite3.c", "sqlite3.h", "shell.c", "test/speedtest1.c"):
+            (tree / name).rename(source / Path(name).name)
         shutil.rmtree(tree)
     return (Compile(source / name, ()) for name in ("sqlite3.c", "shell.c"))
 

@@ -3,6 +3,8 @@
 The edits come in episodes: one compile, one set of flags, and a run of edits that builds up
 checkpoints and then resumes from them. An episode depends only on the seed and its number. Two
 lanes share one store and server, and each edits its own copy of the projects.
+
+With CAIRN_MODE=functions every compile is optimised, and the oracle is cairn reusing nothing.
 """
 
 import random
@@ -17,7 +19,7 @@ from bench.harness import report
 from bench.harness.build import Build, inputs_of
 from bench.harness.outcome import Outcome, observe, write_reproducer
 from bench.harness.session import PLAIN, Session
-from bench.harness.tools import Cairn
+from bench.harness.tools import Cairn, Tool, cairn_settings
 from bench.projects.project import Compile, Project
 
 LANES = 2
@@ -49,9 +51,15 @@ def _plan(session: Session, projects: Sequence[Project], edits: int) -> list[Epi
     return episodes
 
 
+def _cuts_functions() -> bool:
+    return cairn_settings().get("CAIRN_MODE") == "functions"
+
+
 def _random_build(project: Project, compile_: Compile, rng: random.Random) -> Build:
     optimize = rng.random() < 0.2 and compile_.source.stat().st_size < LARGEST_OPTIMIZED_SOURCE
     flags = [flag for flag, chance in FLAG_CHANCES.items() if rng.random() < chance]
+    if _cuts_functions():
+        optimize, flags = True, [flag for flag in flags if flag != "-flto"]
     return Build(project, ["-O2" if optimize else "-O0", *flags], depfiles=rng.random() < 0.75)
 
 
@@ -59,6 +67,7 @@ def _random_build(project: Project, compile_: Compile, rng: random.Random) -> Bu
 class Tester:
     session: Session
     cairn: Cairn
+    oracle: Tool
     tally: Counter[str] = field(default_factory=Counter)
     lock: threading.Lock = field(default_factory=threading.Lock)
     stopping: threading.Event = field(default_factory=threading.Event)
@@ -77,9 +86,9 @@ class Tester:
         with History(compile_.source, headers, rng) as history:
             while True:
                 actual = observe(build, self.cairn, compile_, over_old_outputs)
-                expected = observe(build, PLAIN, compile_, over_old_outputs)
+                expected = observe(build, self.oracle, compile_, over_old_outputs)
                 differs = actual != expected
-                if differs and expected != observe(build, PLAIN, compile_, over_old_outputs):
+                if differs and expected != observe(build, self.oracle, compile_, over_old_outputs):
                     differs = False  # A crash report, say, holds addresses and temporary names.
                     self._count("compiles that clang does not repeat")
                 else:
@@ -123,8 +132,10 @@ def run(session: Session) -> None:
         [project.copy_to(session.scratch(f"lane{lane}-{project.name}")) for project in projects]
         for lane in range(LANES)
     ]
-    with session.cairn() as cairn, ThreadPoolExecutor(LANES) as pool:
-        tester = Tester(session, cairn)
+    afresh = session.cairn("afresh")
+    afresh.env |= {"CAIRN_RECACHE": "1", "CAIRN_SERVER": "0"}
+    with session.cairn() as cairn, afresh, ThreadPoolExecutor(LANES) as pool:
+        tester = Tester(session, cairn, afresh if _cuts_functions() else PLAIN)
         try:
             list(pool.map(tester.run_lane, lanes, (episodes[n::LANES] for n in range(LANES))))
         finally:
@@ -132,5 +143,7 @@ def run(session: Session) -> None:
         counters = cairn.counters()
     if counters.checkpoint_resumes == 0:
         session.checks.fail("differential: no compile resumed, so no checkpoint was tested")
+    if _cuts_functions() and counters.fragments_reused == 0:
+        session.checks.fail("differential: no fragment was reused")
     counts = {**tester.tally, **{k.replace("_", " "): n for k, n in vars(counters).items()}}
     report.table(f"Random edits, seed {options.seed}", list(counts), [list(counts.values())])

@@ -17,15 +17,16 @@ ElfObject randomObject(std::mt19937& random, size_t sections) {
   ElfObject object{.listsSignificantAddresses = true};
   const uint32_t symbols = 2 + below(30);
   for (uint32_t index = 0; index < symbols; ++index)
-    object.symbols.push_back({.name = "s" + std::to_string(index),
-                              .binding = index < symbols / 2 ? STB_LOCAL : STB_WEAK,
-                              .type = STT_FUNC,
-                              .visibility = static_cast<uint8_t>(below(4)),
-                              .place = SymbolPlace::Section,
-                              .section = below(sections),
-                              .value = below(100),
-                              .size = below(100),
-                              .isAddressSignificant = below(2) == 0});
+    object.symbols.push_back(
+        {.name = "s" + std::to_string(index),
+         .binding = static_cast<uint8_t>(index < symbols / 2 ? STB_LOCAL : STB_WEAK),
+         .type = STT_FUNC,
+         .visibility = static_cast<uint8_t>(below(4)),
+         .place = SymbolPlace::Section,
+         .section = below(sections),
+         .value = below(100),
+         .size = below(100),
+         .isAddressSignificant = below(2) == 0});
   for (size_t index = 0; index < sections; ++index) {
     ElfSection& section = object.sections.emplace_back(
         ".text." + std::to_string(below(9)), SHT_PROGBITS, SHF_ALLOC, uint64_t{1} << below(7));

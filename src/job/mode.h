@@ -10,5 +10,6 @@ enum class Mode : uint8_t {
   Functions, ///< Objects are assembled from fragments, and are equivalent to clang's.
 };
 constexpr Mode lastOf(Mode) { return Mode::Functions; }
+constexpr const char* nameOf(Mode mode) { return mode == Mode::Exact ? "exact" : "functions"; }
 
 } // namespace cairn

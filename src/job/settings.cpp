@@ -61,13 +61,11 @@ Error parseInto(bool& flag, StringRef text) {
   return Error::success();
 }
 
-std::string format(const Settings&, Mode mode) {
-  return mode == Mode::Exact ? "exact" : "functions";
-}
+std::string format(const Settings&, Mode mode) { return nameOf(mode); }
 
 Error parseInto(Mode& mode, StringRef text) {
   for (const Mode known : {Mode::Exact, Mode::Functions}) {
-    if (text.trim().equals_insensitive(format({}, known))) {
+    if (text.trim().equals_insensitive(nameOf(known))) {
       mode = known;
       return Error::success();
     }
