@@ -60,8 +60,14 @@ resumes "${cxx[@]}" -fmodule-output m.cppm
 miss "${cxx[@]}" -fmodule-output n.cppm
 restarts input_changed "${cxx[@]}" user.cc
 
-put long.h "#define MANY $(seq -s , 30000)"
+# Clang takes a long macro's length, and a late pragma's offset, for locations.
+put long.h "#define MANY $(seq -s , 30000)" '#pragma clang diagnostic ignored "-Wshadow"'
 put long.cppm 'module;' '#include "long.h"' 'export module many;' 'export int all[]{MANY};'
+restarts none_yet "${cxx[@]}" -fmodule-output long.cppm
+edit long.cppm
+resumes "${cxx[@]}" -fmodule-output long.cppm
+{ head -c 17M /dev/zero | tr '\0' ' ' && cat long.h; } >longer.h
+sed -i s/long.h/longer.h/ long.cppm
 restarts unsupported "${cxx[@]}" -fmodule-output long.cppm
 
 put inc/module.modulemap 'module low { header "low.h" }'

@@ -22,6 +22,12 @@ using clang::FileID;
 /// much text costs more.
 constexpr uint64_t worthAnother = 100'000;
 
+/// When clang closes the gaps in a module's locations, it treats two other kinds of number as if
+/// they were locations: an expansion's length, and a diagnostic pragma's offset in its file. Those
+/// that are below the end of the first room come out right, so in a module interface that is this
+/// far.
+constexpr size_t moduleSpan = size_t{16} << 20;
+
 /// What would show reserved locations, or a file's whole text, before the end of the parse.
 std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
   const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
@@ -39,8 +45,9 @@ std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
                            clang::frontend::EmitBC, clang::frontend::EmitLLVM},
                           frontend.ProgramAction))
     return "it only precompiles";
-  if (writesAst(compiler) && (readsModuleMaps(compiler) ||
-                              !compiler.getHeaderSearchOpts().ModulesPruneNonAffectingModuleMaps))
+  if (writesAst(compiler) &&
+      (readsModuleMaps(compiler) || compiler.getPreprocessorOpts().DetailedRecord ||
+       !compiler.getHeaderSearchOpts().ModulesPruneNonAffectingModuleMaps))
     return "a module interface with module maps";
   if (!compiler.getDiagnostics().isIgnored(clang::diag::pp_macro_not_used, {}))
     return "-Wunused-macros";
@@ -72,11 +79,12 @@ bool endsItsLine(StringRef text, size_t position) {
   return rest.empty() || (rest.starts_with("//") && !rest.ends_with("\\"));
 }
 
-size_t longestExpansion(const clang::SourceManager& sources) {
+/// The most locations that a file or an expansion has, but for what fills a room.
+size_t longestEntry(const clang::SourceManager& sources) {
   size_t longest = 0, end = sources.getNextLocalOffset();
   for (unsigned index = sources.local_sloc_entry_size() - 1; index > 0; --index) {
     const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
-    if (entry.isExpansion())
+    if (!entry.isFile() || !clang::SrcMgr::isModuleMap(entry.getFile().getFileCharacteristic()))
       longest = std::max(longest, end - entry.getOffset());
     end = entry.getOffset();
   }
@@ -182,11 +190,8 @@ void Checkpointer::checkReservedLocations() const {
     return;
   if (unusedMacroCount(compiler_->getPreprocessor()) > 1)
     host_.finish(NeedsPlainLocations{"-Wunused-macros"});
-  // ASTWriter::WriteSourceManagerBlock closes the gaps in an expansion's length too, as if that
-  // were a location.
-  if (writesAst(*compiler_) &&
-      longestExpansion(compiler_->getSourceManager()) >= rooms_.front().node->buffer->capacity())
-    host_.finish(NeedsPlainLocations{"a very long macro in a module interface"});
+  if (writesAst(*compiler_) && longestEntry(compiler_->getSourceManager()) >= rooms_.front().span)
+    host_.finish(NeedsPlainLocations{"a very long file in a module interface"});
 }
 
 Reuse Checkpointer::reuse() const {
@@ -202,9 +207,9 @@ uint64_t Checkpointer::plainLocation(uint64_t raw) const {
   if ((raw & ~macroBit) > compiler_->getSourceManager().getNextLocalOffset())
     return raw;
   uint64_t reserved = 0;
-  for (const auto& [file, node, start] : rooms_)
-    if ((raw & ~macroBit) > start + node->buffer->capacity())
-      reserved += node->buffer->capacity() - node->buffer->text().size() + 1;
+  for (const auto& [file, node, start, span] : rooms_)
+    if ((raw & ~macroBit) > start + span)
+      reserved += span - node->buffer->text().size() + 1;
   return raw - reserved;
 }
 
@@ -222,11 +227,15 @@ void Checkpointer::enterFile(FileID file, bool isSystem) {
   const bool isEdited = llvm::is_contained(
       llvm::map_range(request_.edits, std::mem_fn(&Edit::path)), entry->getName());
   if ((isSystem && !isEdited) || !node->buffer || !node->buffer->isRoomy() ||
-      includes_.timesConsumed(*node) > 1 ||
-      !reserveLocations(sources, file, node->buffer->capacity(),
-                        writesAst(*compiler_) ? Filler::UnusedModuleMap : Filler::Expansion))
+      includes_.timesConsumed(*node) > 1)
     return;
-  rooms_.push_back({file, node, sources.getLocForStartOfFile(file).getRawEncoding()});
+  const bool isModule = writesAst(*compiler_);
+  const size_t span =
+      std::max(node->buffer->capacity(), isModule && rooms_.empty() ? moduleSpan : 0);
+  if (!reserveLocations(sources, file, span,
+                        isModule ? Filler::UnusedModuleMap : Filler::Expansion))
+    return;
+  rooms_.push_back({file, node, sources.getLocForStartOfFile(file).getRawEncoding(), span});
   planTargets(rooms_.back());
 }
 
@@ -251,6 +260,9 @@ void Checkpointer::planTargets(const Room& room) {
     targets_.push_back({room.file, 0});
   if (endOfIncludes != 0)
     targets_.push_back({room.file, endOfIncludes});
+  // The parser loads a module only when it has the token after the import's `;`.
+  if (text.take_front(endOfIncludes).ends_with(";"))
+    targets_.push_back({room.file, endOfIncludes + 1});
   if (const size_t late = findEndOfLastInclude(text.take_front(edit.value_or(text.size())));
       late > endOfIncludes)
     targets_.push_back({room.file, late});

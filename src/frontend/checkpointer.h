@@ -49,6 +49,7 @@ private:
     clang::FileID file;
     RecordingFileSystem::Node* node;
     uint32_t start; ///< The file's first location.
+    size_t span;    ///< The longest text that there are locations for.
   };
 
   /// Where a checkpoint is wanted: at the first safe point of `file` from `offset` on.
