@@ -107,3 +107,20 @@ same "${explicit[@]}" -fmodule-file=high.pcm -c a.c
 build miss miss miss
 cached "${emit[@]}" -fmodule-name=all -o all.pcm
 cairn check all.pcm
+
+# As clang-scan-deps spells them: `-cc1` lines, imports first.
+put fresh.c '#include "high.h"' 'const char* f(void) { return high(); }'
+clang-scan-deps-22 -format=experimental-full -module-files-dir scanned -- \
+  "$(type -P clang-22)" "${cc[@]:1}" -c fresh.c -o fresh.o >scan.json
+jq -r '(.modules | sort_by(.name == "high", .name == "low", (."clang-module-deps" | length))[]),
+  ."translation-units"[].commands[] | ."command-line" | @sh' scan.json >lines
+words=()
+while read -r line; do
+  eval "words=($line)"
+  for word in "${words[@]}"; do [[ $word != scanned/*.pcm ]] || mkdir -p "$(dirname "$word")"; done
+  cached clang-22 "${words[@]}"
+done <lines
+echo 'int edited;' >>fresh.c
+resumes clang-22 "${words[@]}"
+bypass preprocess clang-22 -cc1 -E -x c quiet.c -o quiet.i
+cached clang-22 -cc1 -emit-obj -Iinc -Ilate -isystem "$(clang-22 -print-resource-dir)/include" quiet.c -o quiet.o

@@ -52,6 +52,8 @@ cached clang++-22 -std=c++20 -fno-modules-reduced-bmi -fmodule-output -c part.cp
 touch part.cppm size.h
 hit clang++-22 -std=c++20 -fno-modules-reduced-bmi -fmodule-output -c part.cppm
 
+put found/searched.h 'int searched();'
+cached clang++-22 -std=c++20 -Ifound --precompile -x c++-system-header searched.h
 put unit.cc 'import "size.h";' 'int s = size;'
 unit=(clang++-22 -std=c++20 -Wno-experimental-header-units -fmodule-file=size.pcm -c unit.cc)
 cached clang++-22 -std=c++20 -fmodule-header size.h

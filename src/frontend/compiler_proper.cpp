@@ -93,6 +93,8 @@ bool isOrdinary(clang::CompilerInstance& compiler) {
   const clang::InputKind kind = frontend.Inputs.front().getKind();
   return (kind.getLanguage() == clang::Language::C || kind.getLanguage() == clang::Language::CXX ||
           kind.getFormat() == clang::InputKind::Precompiled) &&
+         (!compiler.getHeaderSearchOpts().ResourceDir.empty() ||
+          !compiler.getHeaderSearchOpts().UseBuiltinIncludes) &&
          compiler.getPreprocessorOpts().ChainedIncludes.empty() &&
          !compiler.getLangOpts().ModulesSearchAll && frontend.ModuleFileExtensions.empty() &&
          !frontend.ShowHelp && !frontend.ShowVersion && !frontend.PrintSupportedCPUs &&

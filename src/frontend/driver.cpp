@@ -2,6 +2,8 @@
 // files, and has turned away the variables that rewrite or log a command.
 #include "frontend/driver.h"
 
+#include "job/compile_plan.h"
+
 #include <clang/Basic/DiagnosticOptions.h>
 #include <clang/Driver/Compilation.h>
 #include <clang/Driver/Driver.h>
@@ -38,6 +40,8 @@ bool isOneCompile(const driver::Compilation& compilation) {
 
 int runDriver(const Command& command, llvm::vfs::FileSystem& files, Surroundings& surroundings,
               CompileHost& host, function_ref<int(ArrayRef<std::string>)> compilerProper) {
+  if (skipsDriver(command))
+    return compilerProper(command.arguments);
   const StringRef invokedAs = command.arguments.front();
   const driver::ParsedClangName name =
       driver::ToolChain::getTargetAndModeFromProgramName(invokedAs);

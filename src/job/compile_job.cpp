@@ -29,6 +29,10 @@ protected:
   Expected<CompilePlan> makePlan() override { return planCompile(command_); }
 
   Expected<std::optional<Adoption>> findEquivalent() override {
+    if (plan().searchesForSource) {
+      keys_.content = keys_.quick;
+      return std::nullopt;
+    }
     const std::string& path = plan().source;
     const auto status = statPath(path);
     if (status && !status->isRegular() && !status->isFolder())

@@ -3,12 +3,11 @@
 #include "job/compile_plan.h"
 
 #include "job/compiler.h"
+#include "job/driver_options.h"
 #include "job/flags.h"
 #include "support/process.h"
 
-#include <clang/Options/Options.h>
 #include <llvm/ADT/StringSwitch.h>
-#include <llvm/Option/ArgList.h>
 #include <llvm/Support/Path.h>
 
 namespace cairn {
@@ -56,11 +55,17 @@ Expected<FlagTraits> gatherTraits(const InputArgList& options) {
 
 enum class Language : uint8_t { Preprocessable, Preprocessed, Header, Other };
 
-Language languageOf(const InputArgList& options, const Arg& source) {
+/// The value of the -x that applies to `source`.
+StringRef namedLanguageOf(const InputArgList& options, const Arg& source) {
   StringRef named = "none";
   for (const Arg* option : options.filtered(OPT_x))
     if (option->getIndex() < source.getIndex())
       named = option->getValue();
+  return named;
+}
+
+Language languageOf(const InputArgList& options, const Arg& source) {
+  const StringRef named = namedLanguageOf(options, source);
   return llvm::StringSwitch<Language>(
              named == "none" ? llvm::sys::path::extension(source.getValue()) : named)
       .Cases({"c", "c++", "assembler-with-cpp", ".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C",
@@ -166,26 +171,46 @@ void splitContentArguments(const InputArgList& options, ArrayRef<std::string> wo
   }
 }
 
-InputArgList parse(ArrayRef<std::string> words, unsigned& incompleteIndex,
-                   unsigned& missingValues) {
+/// For `clang -cc1`, which is how clang-scan-deps spells the commands of an explicit module build.
+/// Every word of it stays in the content key.
+Expected<CompilePlan> planCompilerProper(ArrayRef<std::string> words) {
   llvm::SmallVector<const char*, 64> argv;
-  for (const std::string& word : words)
+  for (const std::string& word : words.drop_front())
     argv.push_back(word.c_str());
-  return clang::getDriverOptTable().ParseArgs(argv, incompleteIndex, missingValues,
-                                              llvm::opt::Visibility(ClangOption));
+  unsigned incompleteIndex = 0, missingValues = 0;
+  const InputArgList options = clang::getDriverOptTable().ParseArgs(
+      argv, incompleteIndex, missingValues, llvm::opt::Visibility(CC1Option));
+  const auto sources = llvm::to_vector(options.filtered(OPT_INPUT));
+  const Arg* action = options.getLastArg(OPT_Action_Group);
+  if (missingValues != 0 || sources.empty() || action == nullptr || !options.hasArg(OPT_o))
+    return bypassError(BypassReason::NoCompile);
+  if (!llvm::is_contained({OPT_emit_obj, OPT_S, OPT_emit_pch, OPT_emit_module,
+                           OPT_emit_module_interface, OPT_emit_reduced_module_interface,
+                           OPT_emit_header_unit, OPT_emit_llvm, OPT_emit_llvm_bc},
+                          action->getOption().getID()))
+    return bypassError(BypassReason::Preprocess, action->getSpelling());
+  if (sources.size() > 1)
+    return bypassError(BypassReason::SeveralSources);
+  if (StringRef(sources.front()->getValue()) == "-")
+    return bypassError(BypassReason::StandardStream, "the source is stdin");
+  CAIRN_ASSIGN(const FlagTraits traits, gatherTraits(options));
+  CAIRN_TRY(refuseStreams(options));
+  return CompilePlan{.source = sources.front()->getValue(),
+                     .output = options.getLastArgValue(OPT_o).str(),
+                     .contentArguments = words,
+                     .usesOpenMp = traits.usesOpenMp,
+                     .comparesTimes = traits.comparesTimes};
 }
 
 } // namespace
 
 Expected<CompilePlan> planCompile(const Command& command) {
   const auto words = ArrayRef(command.arguments).drop_front();
-  unsigned incompleteIndex = 0, missingValues = 0;
-  const InputArgList options = parse(words, incompleteIndex, missingValues);
-
   CompilePlan plan;
   CAIRN_ASSIGN(plan.family, identifyCompiler(command.program));
-  if (missingValues != 0)
-    return bypassError(BypassReason::BadCommand, words[incompleteIndex] + " lacks its value");
+  if (plan.family == CompilerFamily::Clang && skipsDriver(command))
+    return planCompilerProper(words);
+  CAIRN_ASSIGN(const InputArgList options, parseDriverOptions(command.arguments));
   CAIRN_ASSIGN(const Arg* source, findSource(options));
   CAIRN_ASSIGN(FlagTraits traits, gatherTraits(options));
   CAIRN_TRY(refuseStreams(options));
@@ -195,6 +220,9 @@ Expected<CompilePlan> planCompile(const Command& command) {
     return bypassError(BypassReason::Modules, "CXX_MODULE_MAPPER");
 
   plan.source = source->getValue();
+  plan.searchesForSource = options.hasArg(OPT_fmodule_header_EQ) ||
+                           llvm::is_contained({"c++-system-header", "c++-user-header"},
+                                              namedLanguageOf(options, *source));
   plan.output = outputOf(options, *source, plan.family);
   if (plan.output == "-")
     plan.output.clear();
@@ -216,8 +244,10 @@ Expected<CompilePlan> planCompile(const Command& command) {
 }
 
 std::string mainOutputOf(ArrayRef<std::string> arguments) {
-  unsigned incompleteIndex = 0, missingValues = 0;
-  const InputArgList options = parse(arguments.drop_front(), incompleteIndex, missingValues);
+  const auto parsed = orNothing(parseDriverOptions(arguments));
+  if (!parsed)
+    return "";
+  const InputArgList& options = *parsed;
   const Arg* source = options.getLastArg(OPT_INPUT);
   if (source != nullptr && options.hasArg(OPT_c, OPT_S, OPT_M, OPT_MM))
     return outputOf(options, *source, CompilerFamily::Clang);

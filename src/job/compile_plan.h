@@ -22,7 +22,8 @@ struct SearchFolder {
 struct CompilePlan {
   CompilerFamily family = CompilerFamily::Clang;
   std::string source;
-  std::string output; ///< Empty if the compiler prints its result.
+  bool searchesForSource = false; ///< It is a header unit's name on the search path.
+  std::string output;             ///< Empty if the compiler prints its result.
   /// The -MF flag's file, and the search folders in order, where `contentArguments` leaves them
   /// out.
   std::optional<std::string> depfile;
@@ -39,6 +40,11 @@ struct CompilePlan {
 
 /// Fails with a bypassError if the command is anything else.
 Expected<CompilePlan> planCompile(const Command& command);
+
+/// Whether it is `clang -cc1`.
+inline bool skipsDriver(const Command& command) {
+  return command.arguments.size() > 1 && command.arguments[1] == "-cc1";
+}
 
 /// For a command that has no plan. Empty if it names none.
 std::string mainOutputOf(ArrayRef<std::string> arguments);

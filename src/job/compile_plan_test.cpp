@@ -71,6 +71,10 @@ TEST(CompilePlan, NamesWhyItHasNone) {
   EXPECT_EQ(reasonFor("clang-22 -c a.c -o"), "bad_command");
   EXPECT_EQ(reasonFor("clang-22 -c a.c -Xclang -load -Xclang p.so"), "plugin");
   EXPECT_EQ(reasonFor("clang-22 a.cppm -o a"), "link");
+  EXPECT_EQ(reasonFor("clang-22 -cc1 -triple x -emit-module -x c a.modulemap -o a.pcm"), "none");
+  EXPECT_EQ(reasonFor("clang-22 -cc1 -emit-obj a.c -o -"), "standard_stream");
+  EXPECT_EQ(reasonFor("clang-22 -cc1 -emit-obj -ast-dump a.c -o a"), "preprocess");
+  EXPECT_EQ(reasonFor("clang-22 -cc1 -version"), "no_compile");
   EXPECT_EQ(reasonFor("clang-22 a.h b.h"), "several_sources");
   EXPECT_EQ(reasonFor("gcc -c a.cc -fmodules-ts -fmodule-mapper=a.map"), "none");
   for (const StringRef mapper : {"|program", "=socket", "<3>4", "host:1"})
