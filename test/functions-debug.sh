@@ -36,7 +36,8 @@ for version in 4 5; do
       in_gdb $name >$name.gdb
       in_lldb $name >$name.lldb
     done
-    llvm-dwarfdump-22 --verify --quiet ours
+    clang++-22 -fuse-ld=lld ours.o -o linked # GNU ld merges the tails of strings, which it rejects.
+    llvm-dwarfdump-22 --verify --quiet linked
     for seen in '{x = 3, y = 4}' 'Kind::Square' '= 77' '{copy = {x = 3' '= 41' 'inner<geo'; do
       contains "$(<ours.gdb)" "$seen"
     done
@@ -50,7 +51,8 @@ done
 
 # Each type is there once, however many functions use it.
 equal "$(llvm-dwarfdump-22 --name=Point ours.o | grep -c DW_TAG_structure_type)" 1
-contains "$(llvm-dwarfdump-22 ours.o | grep -A2 DW_TAG_subrange_type)" __vla_expr0
+length=$(llvm-dwarfdump-22 --name=__vla_expr0 ours.o | grep -oE "^0x[0-9a-f]+")
+contains "$(llvm-dwarfdump-22 ours.o | grep DW_AT_count)" "($length)"
 
 # frames OBJECT: the inlined frames of each call.
 frames() {
