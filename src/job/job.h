@@ -6,6 +6,7 @@
 #pragma once
 
 #include "job/record.h"
+#include "job/remotes.h"
 #include "job/report.h"
 #include "job/settings.h"
 #include "job/verify.h"
@@ -18,6 +19,7 @@ struct JobContext {
   /// The arguments as the user gave them, response files unexpanded.
   ArrayRef<std::string> givenArguments;
   JobReport& report;
+  Remotes* remotes = nullptr; ///< Null if there are none.
 };
 
 class Job {

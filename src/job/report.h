@@ -11,8 +11,10 @@ namespace cairn {
 
 struct HitReport {
   bool byContentKey = false;
+  bool isRemote = false;
+  std::string checkout; ///< The root of the one that made the result, if it is another.
 
-  static auto fields(auto& self) { return std::tie(self.byContentKey); }
+  static auto fields(auto& self) { return std::tie(self.byContentKey, self.isRemote, self.checkout); }
 };
 
 struct MissReport {
