@@ -6,8 +6,6 @@
 
 #include <clang/CodeGen/CodeGenAction.h>
 #include <clang/Frontend/CompilerInstance.h>
-#include <clang/Lex/HeaderSearchOptions.h>
-#include <clang/Lex/LexDiagnostic.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Lex/PreprocessorOptions.h>
 
@@ -21,42 +19,6 @@ using clang::FileID;
 /// A further checkpoint costs a fork and the page faults after it, a few milliseconds. Parsing this
 /// much text costs more.
 constexpr uint64_t worthAnother = 100'000;
-
-/// When clang closes the gaps in a module's locations, it treats two other kinds of number as if
-/// they were locations: an expansion's length, and a diagnostic pragma's offset in its file. Those
-/// that are below the end of the first room come out right, so in a module interface that is this
-/// far.
-constexpr size_t moduleSpan = size_t{16} << 20;
-
-/// What would show reserved locations, or a file's whole text, before the end of the parse.
-std::optional<StringRef> findObstacle(clang::CompilerInstance& compiler) {
-  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
-  if (compiler.getLangOpts().OpenMP != 0)
-    return "-fopenmp";
-  if (options.getEmbedBitcode() != clang::CodeGenOptions::Embed_Off || options.FatLTO)
-    return "embedded bitcode";
-  if (options.EmbedSource || options.getDebugSrcHash() != clang::CodeGenOptions::DSH_MD5)
-    return "sources or their SHA sums in debug info";
-  const clang::FrontendOptions& frontend = compiler.getFrontendOpts();
-  if (frontend.Inputs.front().isPreprocessed() ||
-      frontend.Inputs.front().getKind().getFormat() == clang::InputKind::Precompiled)
-    return "a preprocessed or precompiled source";
-  if (!llvm::is_contained({clang::frontend::EmitObj, clang::frontend::EmitAssembly,
-                           clang::frontend::EmitBC, clang::frontend::EmitLLVM},
-                          frontend.ProgramAction))
-    return "it only precompiles";
-  if (writesAst(compiler) &&
-      (readsModuleMaps(compiler) || compiler.getPreprocessorOpts().DetailedRecord ||
-       !compiler.getHeaderSearchOpts().ModulesPruneNonAffectingModuleMaps))
-    return "a module interface with module maps";
-  if (!compiler.getDiagnostics().isIgnored(clang::diag::pp_macro_not_used, {}))
-    return "-Wunused-macros";
-  if (compiler.getDiagnosticOpts().VerifyDiagnostics)
-    return "-verify";
-  if (compiler.getDiagnosticOpts().getFormat() == clang::DiagnosticOptions::SARIF)
-    return "SARIF diagnostics";
-  return std::nullopt;
-}
 
 /// Through the end of the line that `position` is in, and of those spliced to it. npos if the lexer
 /// may have met the end of the text.
@@ -77,18 +39,6 @@ size_t consumedAt(StringRef text, size_t position) {
 bool endsItsLine(StringRef text, size_t position) {
   const StringRef rest = text.drop_front(position).split('\n').first.trim();
   return rest.empty() || (rest.starts_with("//") && !rest.ends_with("\\"));
-}
-
-/// The most locations that a file or an expansion has, but for what fills a room.
-size_t longestEntry(const clang::SourceManager& sources) {
-  size_t longest = 0, end = sources.getNextLocalOffset();
-  for (unsigned index = sources.local_sloc_entry_size() - 1; index > 0; --index) {
-    const clang::SrcMgr::SLocEntry& entry = sources.getLocalSLocEntry(index);
-    if (!entry.isFile() || !clang::SrcMgr::isModuleMap(entry.getFile().getFileCharacteristic()))
-      longest = std::max(longest, end - entry.getOffset());
-    end = entry.getOffset();
-  }
-  return longest;
 }
 
 } // namespace
@@ -158,7 +108,7 @@ private:
 void Checkpointer::prepare(clang::CompilerInstance& compiler) {
   if (!request_.usesCheckpoints)
     return;
-  if (const auto obstacle = findObstacle(compiler)) {
+  if (const auto obstacle = findObstacleToRooms(compiler)) {
     reuse_ = {CheckpointUse::Unsupported, obstacle->str()};
     return;
   }
@@ -186,12 +136,8 @@ void Checkpointer::watch() {
 }
 
 void Checkpointer::checkReservedLocations() const {
-  if (!hasReservedLocations())
-    return;
-  if (unusedMacroCount(compiler_->getPreprocessor()) > 1)
-    host_.finish(NeedsPlainLocations{"-Wunused-macros"});
-  if (writesAst(*compiler_) && longestEntry(compiler_->getSourceManager()) >= rooms_.front().span)
-    host_.finish(NeedsPlainLocations{"a very long file in a module interface"});
+  if (const std::optional<StringRef> cause = rooms_.findLeak())
+    host_.finish(NeedsPlainLocations{cause->str()});
 }
 
 Reuse Checkpointer::reuse() const {
@@ -201,26 +147,14 @@ Reuse Checkpointer::reuse() const {
   return reuse_;
 }
 
-uint64_t Checkpointer::plainLocation(uint64_t raw) const {
-  constexpr uint64_t macroBit = uint64_t{1} << 31;
-  // Those of precompiled headers and modules are counted from the other end.
-  if ((raw & ~macroBit) > compiler_->getSourceManager().getNextLocalOffset())
-    return raw;
-  uint64_t reserved = 0;
-  for (const auto& [file, node, start, span] : rooms_)
-    if ((raw & ~macroBit) > start + span)
-      reserved += span - node->buffer->text().size() + 1;
-  return raw - reserved;
-}
-
 bool Checkpointer::hasHeaderEdits() const {
   const StringRef main = compiler_->getFrontendOpts().Inputs.front().getFile();
   return llvm::any_of(request_.edits, [&](const Edit& edit) { return edit.path != main; });
 }
 
 void Checkpointer::enterFile(FileID file, bool isSystem) {
-  clang::SourceManager& sources = compiler_->getSourceManager();
-  const clang::OptionalFileEntryRef entry = sources.getFileEntryRefForID(file);
+  const clang::OptionalFileEntryRef entry =
+      compiler_->getSourceManager().getFileEntryRefForID(file);
   RecordingFileSystem::Node* node = entry ? files_.findNode(entry->getUniqueID()) : nullptr;
   if (node == nullptr)
     return;
@@ -229,14 +163,8 @@ void Checkpointer::enterFile(FileID file, bool isSystem) {
   if ((isSystem && !isEdited) || !node->buffer || !node->buffer->isRoomy() ||
       includes_.timesConsumed(*node) > 1)
     return;
-  const bool isModule = writesAst(*compiler_);
-  const size_t span =
-      std::max(node->buffer->capacity(), isModule && rooms_.empty() ? moduleSpan : 0);
-  if (!reserveLocations(sources, file, span,
-                        isModule ? Filler::UnusedModuleMap : Filler::Expansion))
-    return;
-  rooms_.push_back({file, node, sources.getLocForStartOfFile(file).getRawEncoding(), span});
-  planTargets(rooms_.back());
+  if (const Room* room = rooms_.reserve(*compiler_, file, *node))
+    planTargets(*room);
 }
 
 void Checkpointer::planTargets(const Room& room) {
@@ -337,13 +265,8 @@ void Checkpointer::resume(CompileRequest request, const CheckpointPlace& place,
   files_.makeRoom(hasHeaderEdits());
   targets_.clear();
   for (const OpenFile& open : openFiles(compiler_->getPreprocessor()))
-    if (const Room* room = findRoom(open.id))
+    if (const Room* room = rooms_.find(open.id))
       planTargets(*room);
-}
-
-const Checkpointer::Room* Checkpointer::findRoom(FileID file) const {
-  const auto room = llvm::find_if(rooms_, [&](const Room& other) { return other.file == file; });
-  return room == rooms_.end() ? nullptr : &*room;
 }
 
 /// A module that is yet to be loaded may compare them.
@@ -361,7 +284,7 @@ void Checkpointer::swapIn(const RecordingFileSystem::ChangedFile& changed) {
   clang::Preprocessor& preprocessor = compiler_->getPreprocessor();
   SourceBuffer& buffer = *changed.node->buffer;
   for (const auto& [file, position] : openFiles(preprocessor)) {
-    const Room* room = findRoom(file);
+    const Room* room = rooms_.find(file);
     if (room == nullptr || room->node != changed.node ||
         includes_.timesConsumed(*changed.node) != 1)
       continue;

@@ -9,8 +9,7 @@
 
 #include "frontend/include_recorder.h"
 #include "frontend/module_folder.h"
-
-#include <clang/Basic/SourceLocation.h>
+#include "frontend/rooms.h"
 
 namespace clang {
 class CodeGenAction;
@@ -36,21 +35,12 @@ public:
   /// Call after parsing. Ends the job if reserved locations show in a diagnostic or a module.
   void checkReservedLocations() const;
 
-  /// The number that plain clang, which reserves nothing, gives to a source location.
-  uint64_t plainLocation(uint64_t raw) const;
+  uint64_t plainLocation(uint64_t raw) const { return rooms_.plainLocation(raw); }
   bool hasReservedLocations() const { return !rooms_.empty(); }
   Reuse reuse() const;
 
 private:
   class Callbacks;
-
-  /// A file with source locations reserved behind it.
-  struct Room {
-    clang::FileID file;
-    RecordingFileSystem::Node* node;
-    uint32_t start; ///< The file's first location.
-    size_t span;    ///< The longest text that there are locations for.
-  };
 
   /// Where a checkpoint is wanted: at the first safe point of `file` from `offset` on.
   struct Target {
@@ -63,7 +53,6 @@ private:
   void reachSafePoint(clang::FileID file, size_t offset);
   bool canPark() const;
   void park(clang::FileID file, size_t offset, uint64_t parsed);
-  const Room* findRoom(clang::FileID file) const;
   void resume(CompileRequest request, const CheckpointPlace& place, uint64_t savedMicroseconds);
   void updateTimes();
   void swapIn(const RecordingFileSystem::ChangedFile& changed);
@@ -77,7 +66,7 @@ private:
   const ModuleFolder& modules_;
   clang::CompilerInstance* compiler_ = nullptr; ///< Null if there are to be no checkpoints.
   clang::CodeGenAction* action_ = nullptr;
-  std::vector<Room> rooms_;
+  Rooms rooms_;
   std::vector<Target> targets_;
   bool hadPlace_ = false;
   bool hasParked_ = false;
