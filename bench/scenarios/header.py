@@ -5,16 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from bench.edits import real, text
+from bench.edits import real, revisions
 from bench.harness import descendants, report
-from bench.harness.build import DEBUG, OPTIMIZED, Build, inputs_of, let_files_age
+from bench.harness.build import DEBUG, OPTIMIZED, Build, let_files_age
 from bench.harness.process import BenchError
 from bench.harness.session import PLAIN, Session, reference
 from bench.harness.tools import Cairn, Counters
 from bench.projects.project import Project
-
-# Fewer would mean a header of macros alone, or edits that are all in one place.
-LEAST_DECLARATIONS = 8
 
 
 @dataclass(frozen=True)
@@ -22,21 +19,6 @@ class Sample:
     plain: float
     cairn: float
     counters: Counters
-
-
-def _choose_header(project: Project) -> tuple[Path, Project]:
-    """The header, and the project cut down to its includers."""
-    includers = defaultdict(list)
-    for compile_ in project.compiles:
-        for file in inputs_of(compile_)[1:]:
-            if file.is_relative_to(project.root / "source"):
-                includers[file].append(compile_)
-    for header in sorted(includers, key=lambda file: -len(includers[file])):
-        contents = text.read(header)
-        places = text.declaration_places(contents)
-        if len(places) >= LEAST_DECLARATIONS and text.comment_words(contents):
-            return header, Project(project.name, project.root, tuple(includers[header]))
-    raise BenchError(f"{project.name} has no header to edit. Leave it out of --projects.")
 
 
 def _add_function(session: Session, build: Build, header: Path, round_: int) -> float:
@@ -87,7 +69,7 @@ CASES = (
 
 
 def run(session: Session) -> None:
-    chosen = [_choose_header(project) for project in session.projects(cxx_only=True)]
+    chosen = [revisions.common_header(project) for project in session.projects(cxx_only=True)]
     for title, flags, edit in CASES:
         rows = []
         for header, project in chosen:

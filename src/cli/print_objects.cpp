@@ -25,12 +25,18 @@ void printWords(StringRef label, ArrayRef<std::string> words) {
   printField(label, line);
 }
 
-void print(const JobRecord& record) {
-  printWords("command", record.command.arguments);
-  printField("compiler", record.command.program);
-  printField("directory", record.command.directory);
-  for (const std::string& variable : record.command.variables)
+void print(const Command& command) {
+  printWords("command", command.arguments);
+  printField("compiler", command.program);
+  printField("directory", command.directory);
+  for (const std::string& variable : command.variables)
     printField("variable", variable);
+}
+
+void print(const JobSetup& setup) { print(setup.command); }
+
+void print(const JobRecord& record) {
+  printField("setup", toUrl(record.setup));
   printField("facts", toUrl(record.facts));
   printField("result", toUrl(record.result));
   if (record.includeTree)
@@ -99,7 +105,7 @@ template <class T> bool printAs(const Object& object) {
 } // namespace
 
 void printObject(const Object& object) {
-  if (!printAs<JobRecord>(object) && !printAs<StoredResult>(object) &&
+  if (!printAs<JobRecord>(object) && !printAs<JobSetup>(object) && !printAs<StoredResult>(object) &&
       !printAs<IncludeTree>(object) && !printAs<FactList>(object) && !printAs<Candidates>(object) &&
       !printAs<JobEntry>(object))
     outs() << object.bytes;
@@ -110,6 +116,7 @@ Error printJob(Store& store, const ObjectId& id) {
   if (!record)
     return makeError("the job " + toUrl(id) + " is no longer in the store");
   printField("job", toUrl(id));
+  print(record->command);
   print(*record);
   if (const auto result = load<StoredResult>(store, record->result)) {
     print(*result);

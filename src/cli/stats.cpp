@@ -59,6 +59,9 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     json.attribute("store_bytes", usage.totalBytes);
     json.attribute("source_bytes", usage.sourceBytes);
     json.attribute("output_bytes", usage.outputBytes);
+    json.attribute("raw_output_bytes", usage.rawOutputBytes);
+    json.attribute("metadata_bytes", usage.metadataBytes);
+    json.attribute("index_bytes", usage.indexBytes);
     json.attribute("max_size_bytes", settings.maxSize);
     printReasons("bypass_reasons", countedReasons<BypassReason>(counters));
     printReasons("no_checkpoint_reasons", reasonsNotToResume(counters));
@@ -70,6 +73,15 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
 void printRow(StringRef label, const auto& value, StringRef note = "") {
   llvm::outs() << StringRef(llvm::formatv("{0,-28}{1,12}  {2}", label, value, note).str()).rtrim()
                << "\n";
+}
+
+std::string describeSaving(const StoreUsage& usage) {
+  if (usage.rawOutputBytes <= usage.outputBytes)
+    return "";
+  return llvm::formatv("{0:F1}x smaller than their {1} as files",
+                       static_cast<double>(usage.rawOutputBytes) /
+                           static_cast<double>(usage.outputBytes),
+                       formatSize(usage.rawOutputBytes));
 }
 
 void printTable(const Counters& counters, const StoreUsage& usage, const Settings& settings) {
@@ -102,8 +114,14 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
   printRow("Store", formatSize(usage.totalBytes),
            (settings.maxSize == 0 ? "" : "of " + formatSize(settings.maxSize) + " ") + "in " +
                settings.folder);
-  printRow("  outputs", formatSize(usage.outputBytes));
+  printRow("  outputs", formatSize(usage.outputBytes), describeSaving(usage));
   printRow("  sources", formatSize(usage.sourceBytes));
+  printRow("  metadata", formatSize(usage.metadataBytes), "facts, include trees and commands");
+  printRow("  index", formatSize(usage.indexBytes));
+  const uint64_t listed =
+      usage.outputBytes + usage.sourceBytes + usage.metadataBytes + usage.indexBytes;
+  printRow("  other", formatSize(usage.totalBytes - std::min(usage.totalBytes, listed)),
+           "history, and records that wait for compaction");
 }
 
 Expected<StoreUsage> measureStore(const Settings& settings) {

@@ -20,6 +20,7 @@ cairn_library(job
     flags.cpp
     header_origin.cpp
     history.cpp
+    include_tree.cpp
     job.cpp
     keys.cpp
     lookup.cpp
@@ -31,6 +32,7 @@ cairn_library(job
     settings.cpp
     spare_cores.cpp
     stored_fragments.cpp
+    stored_checksums.cpp
     tickets.cpp
     verify.cpp
   USES cairn_store cairn_ticket)

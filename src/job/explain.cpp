@@ -34,7 +34,8 @@ void describeLists(StringRef noun, ArrayRef<std::string> before, ArrayRef<std::s
 }
 
 std::optional<Command> commandOf(Store& store, const JobReport& report) {
-  if (const auto* miss = std::get_if<MissReport>(&report.outcome))
+  if (const auto* miss = std::get_if<MissReport>(&report.outcome);
+      miss != nullptr && miss->changes.empty())
     return miss->command;
   const auto record = report.record ? load<JobRecord>(store, *report.record) : std::nullopt;
   return record ? std::optional(record->command) : std::nullopt;
@@ -65,8 +66,9 @@ std::vector<std::string> causesOfMiss(Store& store, ArrayRef<JobReport> reports)
     return {"no earlier job for this output is on record"};
   if (sameKey(*previous))
     return {"the last run of this command failed or could not be stored"};
-  if (const auto before = commandOf(store, *previous))
-    return describeDifferences(*before, miss.command);
+  for (const JobReport& report : earlier)
+    if (const auto before = report.key == previous->key ? commandOf(store, report) : std::nullopt)
+      return describeDifferences(*before, miss.command);
   return {"the command differs from the last one, whose record was evicted"};
 }
 

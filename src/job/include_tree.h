@@ -1,5 +1,14 @@
 // Which file each #include and __has_include of a compile resolved to, and whatever else the
 // compiler proper read. With the sources that it names, it is enough to run the compile again.
+//
+// Most of a tree is the same in all jobs of a project, but for its numbering. So in the store it
+// has no number that shifts with the set of files:
+//
+//   tree := fields hasContent:string     (see support/serial.h)
+//
+// The contents are the object's references. An identity is the distance back to the file's first
+// name, so it comes back as another number. A node's input counts among those with the file name
+// that it spells, and then on through all.
 #pragma once
 
 #include "store/object.h"
@@ -45,6 +54,9 @@ struct IncludeTree {
   std::vector<std::string> cc1; ///< The compiler proper's arguments.
   std::vector<Input> inputs;    ///< Sorted by path.
   std::vector<Node> nodes;      ///< In the order of the text, from the main file on.
+
+  Object pack() const;
+  static Expected<IncludeTree> unpack(const Object& object);
 
   std::optional<uint32_t> findInput(StringRef path) const {
     const auto found = std::ranges::lower_bound(

@@ -71,8 +71,8 @@ Expected<int> Job::finishMiss(Execution execution) {
   const int exitCode = printStreams(execution.out, execution.err, execution.exitCode);
   JobReport& report = context_.report;
   report.key = keys_.quick;
-  report.outcome =
-      MissReport{command_, lookup_.changes, settings().recache, exitCode, execution.reuse};
+  report.outcome = MissReport{lookup_.changes.empty() ? command_ : Command(), lookup_.changes,
+                              settings().recache, exitCode, execution.reuse};
   report.savedMicroseconds = execution.reuse.savedMicroseconds;
   if (settings().verify && !execution.applied && !execution.spoiled &&
       !verify(Delivery::of(execution)))

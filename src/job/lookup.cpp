@@ -71,9 +71,9 @@ bool renameOutputs(StoredResult& result, const CompilePlan& before, const Compil
 }
 
 std::optional<Adoption> adopt(Workspace& space, const Candidates::Candidate& candidate,
-                              const CompilePlan& plan) {
+                              const ActionKey& stamps, const CompilePlan& plan) {
   const auto facts = load<FactList>(space.store, candidate.facts);
-  if (!facts || !space.checker.findChanges(*facts, candidate.job).empty())
+  if (!facts || !space.checker.findChanges(*facts, stamps).empty())
     return std::nullopt;
   auto match = loadMatch(space.store, candidate.job);
   auto record = match ? load<JobRecord>(space.store, match->entry.record) : std::nullopt;
@@ -114,7 +114,7 @@ QuickLookup findByQuickKey(Workspace& space, const ActionKey& key) {
     if (!facts)
       continue;
     const bool isNewest = !lookup.newestFacts;
-    auto changes = space.checker.findChanges(*facts, candidate.job, isNewest ? maxEdits + 1 : 1);
+    auto changes = space.checker.findChanges(*facts, key, isNewest ? maxEdits + 1 : 1);
     if (changes.empty()) {
       // If it has been evicted, that is the cause of the miss, and no change is.
       lookup = {.match = loadMatch(space.store, candidate.job)};
@@ -148,8 +148,9 @@ std::vector<Edit> findEdits(Store& store, const QuickLookup& lookup) {
 
 std::optional<Adoption> findByContentKey(Workspace& space, const ActionKey& key,
                                          const CompilePlan& plan) {
-  for (const auto& candidate : find<Candidates>(space.store, key).value_or(Candidates()).all)
-    if (auto adoption = adopt(space, candidate, plan))
+  const Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());
+  for (const auto& candidate : candidates.all)
+    if (auto adoption = adopt(space, candidate, candidates.quick.value_or(candidate.job), plan))
       return adoption;
   return std::nullopt;
 }

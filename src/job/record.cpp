@@ -12,25 +12,61 @@ namespace {
 /// How many versions of its inputs one command can hit on: branches, and edits that get undone.
 constexpr size_t maxCandidates = 24;
 
+/// The objects of a command's last job, which those of its next job resemble.
+class EarlierJob {
+public:
+  EarlierJob(Store& store, const ActionKey& quick) {
+    const auto candidates = find<Candidates>(store, quick).value_or(Candidates()).all;
+    const auto entry = candidates.empty() ? std::nullopt : find<JobEntry>(store, candidates[0].job);
+    if (!entry)
+      return;
+    record_ = fromObject<JobRecord>(store.load(entry->record));
+    outputs_ = load<StoredResult>(store, entry->result).value_or(StoredResult()).outputs;
+  }
+
+  Kinship facts() const {
+    return {record_ ? std::optional(record_->facts) : std::nullopt, "facts"};
+  }
+  Kinship setup() const {
+    return {record_ ? std::optional(record_->setup) : std::nullopt, "setup"};
+  }
+  Kinship includeTree() const { return {record_ ? record_->includeTree : std::nullopt, "tree"}; }
+  Kinship output(const OutputFile& file) const {
+    const auto same = std::ranges::find(outputs_, file.path, &StoredOutput::path);
+    const bool isText = !StringRef(file.bytes).take_front(64).contains('\0');
+    return {same != outputs_.end() ? std::optional(same->content) : std::nullopt,
+            isText ? "text output" : "binary output"};
+  }
+
+private:
+  std::optional<JobRecord> record_;
+  std::vector<StoredOutput> outputs_;
+};
+
 /// Files `record` under both keys, once its facts are seen to hold still.
-Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, ArrayRef<Fact> factsSeen,
-                          const StoredResult& result, JobRecord record, uint64_t microseconds) {
+Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier,
+                          ArrayRef<Fact> factsSeen, const StoredResult& result, JobRecord record,
+                          uint64_t microseconds) {
   const FactList facts = FactList::from(factsSeen);
-  record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts));
+  record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts), earlier.facts());
   const ActionKey job = jobKey(keys.quick, record.facts);
   // The embedded compiler's files are the very ones that it read, whatever has become of them
   // since.
-  for (const Change& change : space.checker.findChanges(facts, job, factsSeen.size() + 1))
+  for (const Change& change : space.checker.findChanges(facts, keys.quick, factsSeen.size() + 1))
     if (!record.includeTree || !isPathState(change.kind))
       return bypassError(BypassReason::InputChanged, change.subject);
 
+  const JobSetup setup{std::move(record.command), std::move(record.searchedNames)};
+  record.setup = space.pending.add(ObjectKind::Metadata, toObject(setup), earlier.setup());
   record.result = space.pending.add(ObjectKind::Metadata, toObject(result));
   const JobEntry entry{space.pending.add(ObjectKind::Metadata, toObject(record)), record.result,
                        keys.content, microseconds};
   space.pending.entries.push_back({job, toObject(entry)});
+  // Nothing starts from a depfile, and most are the same after an edit.
   for (const StoredOutput& output : result.outputs)
-    space.pending.entries.push_back(
-        {producerKey(output.content), toObject(Producer{entry.record})});
+    if (&output == &result.outputs.front() || !StringRef(output.path).ends_with(".d"))
+      space.pending.entries.push_back(
+          {producerKey(output.content), toObject(Producer{entry.record})});
   addCandidate(space, keys.quick, {job, record.facts}, keys.quick);
   addCandidate(space, keys.content, {job, record.facts}, keys.quick);
   return entry;
@@ -81,6 +117,13 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
   return recorder.facts();
 }
 
+void noteStoredSources(Workspace& space, ArrayRef<ObjectId> ids) {
+  const std::vector<bool> held = space.store.containsAll(ids);
+  for (size_t i = 0; i < ids.size(); ++i)
+    if (held[i])
+      space.storedSources.insert(ids[i]);
+}
+
 } // namespace
 
 void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Candidate& candidate,
@@ -94,22 +137,29 @@ void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Cand
 }
 
 void prepareToRecord(Workspace& space, const std::optional<FactList>& earlier) {
+  std::vector<ObjectId> ids;
   for (const Fact& fact : earlier ? earlier->expand() : std::vector<Fact>())
-    if (fact.kind == FactKind::Content && space.store.contains({fact.value}))
-      space.storedSources.insert({fact.value});
+    if (fact.kind == FactKind::Content)
+      space.earlierSources[fact.subject] = ids.emplace_back(fact.value);
+  noteStoredSources(space, ids);
 }
 
 // The compiler hashed what it read, so an equal id proves that these are the very same bytes.
 Error recordSources(Workspace& space, const IncludeTree& tree) {
+  std::vector<ObjectId> unknown = referencesOf(tree);
+  llvm::erase_if(unknown, [&](const ObjectId& id) { return space.storedSources.contains(id); });
+  noteStoredSources(space, unknown);
   for (const IncludeTree::Input& input : tree.inputs) {
     if (!input.content || space.storedSources.contains(*input.content))
       continue;
-    if (!space.store.contains(*input.content)) {
-      auto bytes = orNothing(readFile(input.path));
-      if (!bytes ||
-          space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}) != *input.content)
-        return bypassError(BypassReason::InputChanged, input.path);
-    }
+    Kinship kinship;
+    if (const auto found = space.earlierSources.find(input.path);
+        found != space.earlierSources.end())
+      kinship.earlier = found->second;
+    auto bytes = orNothing(readFile(input.path));
+    if (!bytes ||
+        space.pending.add(ObjectKind::Source, {{}, std::move(*bytes)}, kinship) != *input.content)
+      return bypassError(BypassReason::InputChanged, input.path);
     space.storedSources.insert(*input.content);
   }
   return Error::success();
@@ -119,35 +169,45 @@ Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
                                    const CompilePlan& plan, const JobKeys& keys,
                                    Execution execution, uint64_t microseconds) {
   CAIRN_ASSIGN(const std::vector<Fact> facts, gatherFacts(space, command, plan, execution));
+  const EarlierJob earlier(space.store, keys.quick);
   JobRecord record{.command = command, .searchedNames = std::move(execution.searchedNames)};
   if (execution.includeTree) {
     CAIRN_TRY(recordSources(space, *execution.includeTree));
-    record.includeTree = space.pending.add(ObjectKind::Metadata, toObject(*execution.includeTree));
+    record.includeTree = space.pending.add(ObjectKind::Metadata, toObject(*execution.includeTree),
+                                           earlier.includeTree());
   }
   const auto main = llvm::find_if(
       execution.outputs, [&](const OutputFile& output) { return output.path == plan.output; });
   if (main != execution.outputs.end())
     std::iter_swap(main, execution.outputs.begin());
+  const std::optional<BackendInput>& input = execution.backendInput;
+  StoredBackend backend;
+  if (input)
+    backend = {locateChecksums(input->checksums, execution.outputs.front().bytes),
+               input->microseconds};
   StoredResult result{std::move(execution.out), std::move(execution.err)};
-  for (OutputFile& output : execution.outputs)
+  for (OutputFile& output : execution.outputs) {
+    const Kinship kinship = earlier.output(output);
     result.outputs.push_back(
         {std::move(output.path), output.mode,
-         space.pending.add(ObjectKind::Output, {{}, std::move(output.bytes)})});
+         space.pending.add(ObjectKind::Output, {{}, std::move(output.bytes)}, kinship)});
+  }
   CAIRN_ASSIGN(const JobEntry entry,
-               addJob(space, keys, facts, result, std::move(record), microseconds));
+               addJob(space, keys, earlier, facts, result, std::move(record), microseconds));
 
-  if (const auto& input = execution.backendInput)
-    if (const auto key = backendKeyFor(space, *input, execution.programFiles))
-      space.pending.entries.push_back(
-          {*key, toObject(StoredBackend{*input, result.outputs.front().content})});
+  if (const auto key =
+          input ? backendKeyFor(space, *input, execution.programFiles) : std::nullopt) {
+    backend.output = result.outputs.front().content;
+    space.pending.entries.push_back({*key, toObject(backend)});
+  }
   return entry;
 }
 
 Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, const JobKeys& keys,
                                   Adoption adoption) {
   adoption.record.command = command;
-  return addJob(space, keys, adoption.facts, adoption.result, std::move(adoption.record),
-                adoption.microseconds);
+  return addJob(space, keys, EarlierJob(space.store, keys.quick), adoption.facts, adoption.result,
+                std::move(adoption.record), adoption.microseconds);
 }
 
 std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
@@ -157,7 +217,9 @@ std::optional<BackendResult> findBackendResult(Workspace& space, const BackendIn
   auto output = stored ? orNothing(loadContent(space.store, stored->output)) : std::nullopt;
   if (!output)
     return std::nullopt;
-  return BackendResult{std::move(stored->input), std::move(*output)};
+  BackendInput before{input.digest, restoreChecksums(stored->checksums, *output),
+                      stored->microseconds};
+  return BackendResult{std::move(before), std::move(*output)};
 }
 
 } // namespace cairn

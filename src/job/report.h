@@ -18,7 +18,7 @@ struct HitReport {
 };
 
 struct MissReport {
-  Command command;
+  Command command;             ///< Empty if there are changes: an earlier job had the same.
   std::vector<Change> changes; ///< Against the newest stored job with the same quick key.
   bool recached = false;       ///< CAIRN_RECACHE forbade a hit.
   int exitCode = 0;

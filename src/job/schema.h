@@ -4,14 +4,18 @@
 //   quick key   -> Candidates ~> job key -> JobEntry -> JobRecord -> facts
 //   content key -> Candidates ~> job key                          -> StoredResult -> outputs
 //   producer key (of an output's content id) -> JobRecord         -> IncludeTree  -> sources
-//   backend key -> StoredBackend -> output
+//   backend key -> StoredBackend -> output                        -> JobSetup
 //
-//   object := "cairn " name "\n" fields     (see support/serial.h and fact_list.h)
+//   object := "cairn " name "\n" fields     (see support/serial.h, fact_list.h and include_tree.h)
+//
+// An id that is both a field and a reference takes room once, and facts, include trees and setups
+// take room only where they differ from those of an earlier or a similar job (see store/record.h).
 #pragma once
 
 #include "job/command.h"
 #include "job/execution.h"
 #include "job/fact_list.h"
+#include "job/stored_checksums.h"
 #include "store/store.h"
 #include "support/serial.h"
 
@@ -34,6 +38,14 @@ struct StoredResult {
   static auto fields(auto& self) { return std::tie(self.out, self.err, self.outputs); }
 };
 
+/// The part of a job that seldom changes from one run to the next, and so is an object of its own.
+struct JobSetup {
+  Command command;
+  std::optional<std::vector<std::string>> searchedNames;
+
+  static auto fields(auto& self) { return std::tie(self.command, self.searchedNames); }
+};
+
 /// Everything that is known of a job.
 struct JobRecord {
   Command command;
@@ -41,9 +53,10 @@ struct JobRecord {
   ObjectId result;
   std::optional<ObjectId> includeTree;
   std::optional<std::vector<std::string>> searchedNames;
+  ObjectId setup; ///< Holds `command` and `searchedNames`, which `load` fills in.
 
   static auto fields(auto& self) {
-    return std::tie(self.command, self.facts, self.result, self.includeTree, self.searchedNames);
+    return std::tie(self.setup, self.facts, self.result, self.includeTree);
   }
 };
 
@@ -64,13 +77,10 @@ struct Candidates {
   struct Candidate {
     ActionKey job;
     ObjectId facts;
-
-    static auto fields(auto& self) { return std::tie(self.job, self.facts); }
   };
   std::vector<Candidate> all;
-  std::optional<ActionKey> quick; ///< That of the newest, and most often of all.
-
-  static auto fields(auto& self) { return std::tie(self.all, self.quick); }
+  /// That of the newest, and most often of all. Job keys that follow from it are not stored.
+  std::optional<ActionKey> quick;
 };
 
 struct Producer {
@@ -80,16 +90,20 @@ struct Producer {
 };
 
 struct StoredBackend {
-  BackendInput input;
+  StoredChecksums checksums;
+  uint64_t microseconds = 0;
   ObjectId output;
 
-  static auto fields(auto& self) { return std::tie(self.input, self.output); }
+  static auto fields(auto& self) {
+    return std::tie(self.checksums, self.microseconds, self.output);
+  }
 };
 
 template <class T> constexpr StringRef schemaTag;
 template <> inline constexpr StringRef schemaTag<FactList> = "cairn facts\n";
 template <> inline constexpr StringRef schemaTag<StoredResult> = "cairn result\n";
 template <> inline constexpr StringRef schemaTag<IncludeTree> = "cairn include tree\n";
+template <> inline constexpr StringRef schemaTag<JobSetup> = "cairn job setup\n";
 template <> inline constexpr StringRef schemaTag<JobRecord> = "cairn job\n";
 template <> inline constexpr StringRef schemaTag<JobEntry> = "cairn job entry\n";
 template <> inline constexpr StringRef schemaTag<Candidates> = "cairn candidates\n";
@@ -100,7 +114,7 @@ std::vector<ObjectId> referencesOf(const StoredResult& result);
 std::vector<ObjectId> referencesOf(const IncludeTree& tree);
 std::vector<ObjectId> referencesOf(const JobRecord& record);
 inline std::vector<ObjectId> referencesOf(const JobEntry& entry) { return {entry.record}; }
-inline std::vector<ObjectId> referencesOf(const Candidates&) { return {}; }
+inline std::vector<ObjectId> referencesOf(const JobSetup&) { return {}; }
 inline std::vector<ObjectId> referencesOf(const Producer& producer) { return {producer.record}; }
 inline std::vector<ObjectId> referencesOf(const StoredBackend& backend) { return {backend.output}; }
 
@@ -111,6 +125,9 @@ template <class T> Object toObject(const T& value) {
     return {referencesOf(value), schemaTag<T>.str() + encode(value)};
 }
 
+template <> Object toObject(const Candidates& candidates);
+template <> Object toObject(const IncludeTree& tree);
+
 /// Nothing unless there is an object and it is a T. To a job, what is broken is as good as absent.
 template <class T> std::optional<T> fromObject(Expected<std::optional<Object>> loaded) {
   auto object = orNothing(std::move(loaded)).value_or(std::nullopt);
@@ -119,13 +136,19 @@ template <class T> std::optional<T> fromObject(Expected<std::optional<Object>> l
   object->bytes.erase(0, schemaTag<T>.size());
   if constexpr (std::is_same_v<T, FactList>)
     return orNothing(FactList::parse(std::move(object->bytes)));
+  else if constexpr (std::is_same_v<T, IncludeTree>)
+    return orNothing(IncludeTree::unpack(*object));
   else
     return orNothing(decode<T>(object->bytes));
 }
 
+template <> std::optional<Candidates> fromObject(Expected<std::optional<Object>> loaded);
+
 template <class T> std::optional<T> load(Store& store, const ObjectId& id) {
   return fromObject<T>(store.load(id));
 }
+
+template <> std::optional<JobRecord> load(Store& store, const ObjectId& id);
 
 template <class T> std::optional<T> find(Store& store, const ActionKey& key) {
   return fromObject<T>(store.find(key));

@@ -2,6 +2,8 @@
 
 #include "job/fact_checker.h"
 
+#include <llvm/ADT/StringMap.h>
+
 #include <set>
 
 namespace cairn {
@@ -13,7 +15,8 @@ struct Workspace {
   FileDigests digests{store, pending};
   FactChecker checker{store, digests, pending};
 
-  std::set<ObjectId> storedSources; ///< Some that the store or `pending` is known to hold.
+  std::set<ObjectId> storedSources;         ///< Some that the store or `pending` is known to hold.
+  llvm::StringMap<ObjectId> earlierSources; ///< By path: what the command read last time.
 
   explicit Workspace(Store& store) : store(store) {}
 };

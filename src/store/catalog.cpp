@@ -11,7 +11,8 @@ uint64_t prefixOf(const Name& name) { return readStruct<uint64_t>(bytesOf(name))
 bool byNameThenNewest(const Catalog::Item& a, const Catalog::Item& b) {
   if (const auto order = bytesOf(a.name).compare(bytesOf(b.name)); order != 0)
     return order < 0;
-  return std::tie(a.location.time, a.location.pack) > std::tie(b.location.time, b.location.pack);
+  return std::tie(a.location.time, a.location.pack, a.location.offset) >
+         std::tie(b.location.time, b.location.pack, b.location.offset);
 }
 
 } // namespace
@@ -54,14 +55,15 @@ void Catalog::release(ArrayRef<Item*> items) {
 }
 
 Expected<bool> Catalog::keepRefs(const Item& item, Items& added) {
-  if (!item.location.hasRefs)
+  if (!item.location.hasDependencies)
     return true;
-  auto pack = packs_.openRecord(reader_, item.name, item.location, RecordReader::Extent::Head);
-  CAIRN_ASSIGN(const bool damaged, foundDamage(pack.takeError()));
+  CAIRN_ASSIGN(const bool damaged,
+               foundDamage(packs_.openRecord(reader_, pack_, item.name, item.location,
+                                             RecordReader::Extent::Head)));
   if (damaged)
     return false;
-  for (const ObjectId& ref : reader_.info().refs) {
-    Item* const target = find(Name::of(ref));
+  for (const Name& name : reader_.info().dependencies()) {
+    Item* const target = find(name);
     if (target == nullptr)
       return false;
     if (!std::exchange(target->kept, true))

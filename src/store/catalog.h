@@ -1,7 +1,7 @@
 // A list in memory of the store's records, on which upkeep marks those that the next index keeps.
 #pragma once
 
-#include "store/packs.h"
+#include "store/loader.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -23,8 +23,8 @@ public:
   llvm::MutableArrayRef<Item> items() { return items_; }
   Item* find(const Name& name);
 
-  /// Keeps `root` and all that it leads to, and gives the items that were not kept before. If any
-  /// record on the way is missing or damaged, it changes nothing and gives nothing.
+  /// Keeps `root` and all that it leads to, bases included, and gives the items that were not kept
+  /// before. If any record on the way is missing or damaged, it changes nothing and gives nothing.
   Expected<std::optional<Items>> keep(Item& root);
   static void release(ArrayRef<Item*> items);
 
@@ -37,6 +37,20 @@ private:
   /// A large store has tens of millions of references to follow, too many to search for.
   llvm::DenseMap<uint64_t, Item*> byPrefix_;
   RecordReader reader_;
+  OpenPack pack_;
+};
+
+class CatalogFinder : public Finder {
+public:
+  explicit CatalogFinder(Catalog& catalog) : catalog_(catalog) {}
+
+  Expected<std::optional<Location>> locate(const Name& name) const override {
+    const Catalog::Item* const item = catalog_.find(name);
+    return item != nullptr ? std::optional(item->location) : std::nullopt;
+  }
+
+private:
+  Catalog& catalog_;
 };
 
 } // namespace cairn::store

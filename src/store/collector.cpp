@@ -61,7 +61,7 @@ public:
     std::vector<uint64_t> tags;
     for (const Catalog::Item& item : catalog.items())
       if (item.kept && item.name.space == Space::Entry)
-        tags.push_back(Recency::tagOf(item.name.digest));
+        tags.push_back(Recency::tagOf(item.name));
     recency.retain(std::move(tags));
     return parts_.uses.save(recency);
   }
@@ -105,15 +105,11 @@ private:
   }
 
   /// Nothing if it is damaged, or if its file has gone or changed.
-  Expected<std::optional<Anchor>> loadAnchor(const Catalog::Item& item) {
-    Object object;
-    CAIRN_ASSIGN(const bool damaged, foundDamage([&]() -> Error {
-                   CAIRN_ASSIGN(const auto pack,
-                                parts_.packs.openRecord(reader_, item.name, item.location,
-                                                        RecordReader::Extent::Whole));
-                   return reader_.load().moveInto(object);
-                 }()));
-    const auto anchor = damaged ? std::nullopt : orNothing(decode<Anchor>(object.bytes));
+  Expected<std::optional<Anchor>> loadAnchor(Catalog& catalog, const Catalog::Item& item) {
+    std::optional<Object> object;
+    CAIRN_TRY(
+        foundDamage(loader_.load(item.name, CatalogFinder(catalog)).moveInto(object)).takeError());
+    const auto anchor = object ? orNothing(decode<Anchor>(object->bytes)) : std::nullopt;
     return anchor && anchor->holds() ? anchor : std::nullopt;
   }
 
@@ -123,7 +119,7 @@ private:
     llvm::DenseSet<const Catalog::Item*> anchored;
     for (Catalog::Item& item : catalog.items()) {
       if (item.location.kind == ObjectKind::Anchor) {
-        CAIRN_ASSIGN(const std::optional<Anchor> anchor, loadAnchor(item));
+        CAIRN_ASSIGN(const std::optional<Anchor> anchor, loadAnchor(catalog, item));
         if (!anchor)
           continue;
         anchored.insert(&item);
@@ -137,8 +133,7 @@ private:
     ranks.reserve(entries.size());
     for (Catalog::Item* entry : entries)
       ranks.emplace_back(anchored.contains(entry),
-                         std::max(entry->location.time, recency.lastUse(entry->name.digest)),
-                         entry);
+                         std::max(entry->location.time, recency.lastUse(entry->name)), entry);
     llvm::sort(ranks, std::greater());
     llvm::transform(ranks, entries.begin(), [](const auto& rank) { return std::get<2>(rank); });
     return entries;
@@ -229,7 +224,7 @@ private:
   uint64_t besidePacks_ = 0; ///< What the other files will take.
   uint64_t evictedEntries_ = 0;
   bool leftWork_ = false;
-  RecordReader reader_;
+  Loader loader_{parts_.packs};
 };
 
 } // namespace

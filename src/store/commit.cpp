@@ -1,7 +1,10 @@
 #include "store/commit.h"
 
+#include "store/packer.h"
 #include "store/table_audit.h"
 #include "support/serial.h"
+
+#include <llvm/ADT/STLExtras.h>
 
 #include <set>
 
@@ -34,94 +37,158 @@ Expected<WriterState> beginWriting(const Parts& parts) {
 
 class Commit {
 public:
-  Commit(Parts& parts, const Batch& batch) : parts_(parts), batch_(batch) {}
+  Commit(Parts& parts, const Batch& batch) : parts_(parts), batch_(batch), packer_(parts) {
+    std::set<ObjectId> seen;
+    for (const Batch::NewObject& object : batch.objects)
+      if (seen.insert(object.id).second)
+        objects_.push_back({&object});
+  }
 
   Error run() {
-    CAIRN_TRY(encodeAbsentObjects());
-    for (const Batch::NewEntry& entry : batch_.entries)
-      entries_.push_back(
-          encoder_.encode(Name::of(entry.key), ObjectKind::Metadata, nextTime(), entry.value));
-    for (const Anchor& anchor : batch_.anchors)
-      entries_.push_back(encoder_.encode(Name::of(anchor.key()), ObjectKind::Anchor, nextTime(),
-                                         {anchor.objects, encode(anchor)}));
-    for (const Batch::NewHint& hint : batch_.hints)
-      rows_.push_back(hint.bytes.size() > maxHintSize
-                          ? forgottenRow(Name::of(hint.key))
-                          : hintRow(Name::of(hint.key), {nextTime(), hint.bytes}));
-    if (records_.empty() && entries_.empty() && rows_.empty())
+    CAIRN_TRY(packAbsentObjects());
+    std::vector<EncodedRecord> entries = packEntries();
+    std::vector<Row> rows = hintRows();
+    if (llvm::none_of(objects_, [](const Pending& each) { return each.record.has_value(); }) &&
+        entries.empty() && rows.empty())
       return Error::success();
 
     CAIRN_ASSIGN(const Lock lock, parts_.folder.lockWriting());
     CAIRN_ASSIGN(WriterState state, beginWriting(parts_));
     // A collection may have ended since the first look. None can end while the lock is held.
-    CAIRN_TRY(encodeAbsentObjects());
-    // Entries come last, so that a torn batch has none whose objects are missing.
-    std::ranges::move(entries_, std::back_inserter(records_));
+    CAIRN_TRY(packAbsentObjects());
+    CAIRN_TRY(replaceOrphans());
     CAIRN_TRY(checkReferences());
-    if (!records_.empty()) {
-      CAIRN_ASSIGN(const std::vector<Location> locations, parts_.packs.append(state, records_));
-      for (size_t i = 0; i < records_.size(); ++i)
-        rows_.push_back(recordRow(records_[i].info.name, locations[i]));
+    std::vector<EncodedRecord> records;
+    for (Pending& each : objects_)
+      if (each.record)
+        records.push_back(std::move(*each.record));
+    // Entries come last, so that a torn batch has none whose objects are missing.
+    std::ranges::move(entries, std::back_inserter(records));
+    if (!records.empty()) {
+      CAIRN_ASSIGN(const std::vector<Location> locations, parts_.packs.append(state, records));
+      for (const auto [record, location] : llvm::zip_equal(records, locations))
+        rows.push_back(recordRow(record.info.name, location));
     }
-    return putRows(parts_.folder.index(), rows_);
+    return putRows(parts_.folder.index(), rows);
   }
 
 private:
-  /// Of two records of one name the later wins a rebuild, even within a batch.
-  FileTime nextTime() { return time_++; }
+  struct Pending {
+    const Batch::NewObject* object;
+    std::optional<EncodedRecord> record; ///< Nothing if the store holds it.
+  };
 
-  Error encodeAbsentObjects() {
-    for (const Batch::NewObject& object : batch_.objects) {
-      if (encoded_.contains(object.id))
+  /// Of two records of one name the later wins a rebuild, even within a batch.
+  RecordInfo stamp(const Name& name, ObjectKind kind) { return {name, kind, time_++}; }
+
+  EncodedRecord pack(const Batch::NewObject& object, const Kinship& kinship) {
+    return packer_.pack(stamp(Name::of(object.id), object.kind), object.object, kinship);
+  }
+
+  /// An object that is held is never written again, so that bases cannot form a circle.
+  Error packAbsentObjects() {
+    std::vector<Name> names;
+    names.reserve(objects_.size());
+    for (const Pending& each : objects_)
+      names.push_back(Name::of(each.object->id));
+    CAIRN_ASSIGN(const std::vector<bool> held, holdsRecords(parts_, names));
+    for (size_t i = 0; i < objects_.size(); ++i) {
+      auto& [object, record] = objects_[i];
+      if (held[i])
+        record.reset();
+      else if (!record)
+        record = pack(*object, object->kinship);
+    }
+    return Error::success();
+  }
+
+  std::vector<EncodedRecord> packEntries() {
+    std::vector<EncodedRecord> entries;
+    entries.reserve(batch_.entries.size() + batch_.anchors.size());
+    for (const Batch::NewEntry& entry : batch_.entries)
+      entries.push_back(
+          packer_.pack(stamp(Name::of(entry.key), ObjectKind::Metadata), entry.value));
+    for (const Anchor& anchor : batch_.anchors)
+      entries.push_back(packer_.pack(stamp(Name::of(anchor.key()), ObjectKind::Anchor),
+                                     {anchor.objects, encode(anchor)}));
+    return entries;
+  }
+
+  std::vector<Row> hintRows() {
+    std::vector<Row> rows;
+    const std::vector<Batch::NewHint> families = packer_.changedFamilies();
+    for (const auto& [key, bytes] : llvm::concat<const Batch::NewHint>(batch_.hints, families))
+      rows.push_back(bytes.size() > maxHintSize ? forgottenRow(Name::of(key))
+                                                : hintRow(Name::of(key), {time_++, bytes}));
+    return rows;
+  }
+
+  /// A delta whose base has just been evicted must do without.
+  Error replaceOrphans() {
+    for (auto& [object, record] : objects_) {
+      if (!record || !record->info.base)
         continue;
-      CAIRN_ASSIGN(const bool held, holdsObject(parts_, object.id));
-      if (held)
-        continue;
-      encoded_.insert(object.id);
-      records_.push_back(
-          encoder_.encode(Name::of(object.id), object.kind, nextTime(), object.object));
+      CAIRN_ASSIGN(const std::vector<bool> held, holdsRecords(parts_, *record->info.base));
+      if (!held.front())
+        record = pack(*object, {});
     }
     return Error::success();
   }
 
   Error checkReferences() {
-    std::vector<Name> outside;
-    for (const EncodedRecord& record : records_)
-      for (const ObjectId& ref : record.info.refs)
-        if (!encoded_.contains(ref))
-          outside.push_back(Name::of(ref));
-    std::ranges::sort(outside);
-    CAIRN_ASSIGN(const std::optional<Name> absent, parts_.index.firstAbsent(outside));
-    if (absent)
-      return makeError("cannot store a reference to cairn://" + absent->digest.hex() +
-                       ", which is not in the store; it may just have been evicted");
+    std::set<ObjectId> outside;
+    for (const auto& [object, record] : objects_)
+      if (record)
+        outside.insert(object->object.refs.begin(), object->object.refs.end());
+    for (const Batch::NewEntry& entry : batch_.entries)
+      outside.insert(entry.value.refs.begin(), entry.value.refs.end());
+    for (const Anchor& anchor : batch_.anchors)
+      outside.insert(anchor.objects.begin(), anchor.objects.end());
+    for (const Pending& each : objects_)
+      outside.erase(each.object->id);
+    std::vector<Name> names;
+    names.reserve(outside.size());
+    for (const ObjectId& id : outside)
+      names.push_back(Name::of(id));
+    CAIRN_ASSIGN(const auto locations, parts_.index.locateAll(names));
+    for (const auto [id, location] : llvm::zip_equal(outside, locations))
+      if (!location)
+        return makeError("cannot store a reference to cairn://" + id.digest.hex() +
+                         ", which is not in the store; it may just have been evicted");
     return Error::success();
   }
 
   Parts& parts_;
   const Batch& batch_;
   FileTime time_ = currentFileTime();
-  RecordEncoder encoder_;
-  std::set<ObjectId> encoded_;
-  std::vector<EncodedRecord> records_;
-  std::vector<EncodedRecord> entries_;
-  std::vector<Row> rows_;
+  Packer packer_;
+  std::vector<Pending> objects_;
 };
 
 } // namespace
 
 Error commitBatch(Parts& parts, const Batch& batch) { return Commit(parts, batch).run(); }
 
-Expected<bool> holdsObject(Parts& parts, const ObjectId& id) {
-  // A pack that has just gone was compacted if the index has changed its mind as well.
-  for (std::optional<Location> previous;;) {
-    CAIRN_ASSIGN(const std::optional<Location> location, parts.index.locate(Name::of(id)));
-    if (!location || location == previous)
-      return false;
-    if (parts.packs.covers(*location))
-      return true;
-    previous = location;
+Expected<std::vector<bool>> holdsRecords(Parts& parts, ArrayRef<Name> names) {
+  CAIRN_ASSIGN(const auto locations, parts.index.locateAll(names));
+  PackSizes sizes;
+  const auto isCovered = [&](const Location& location) {
+    uint64_t& size = sizes[location.pack];
+    if (size < location.end())
+      size = fileSize(parts.packs.path(location.pack));
+    return size >= location.end();
+  };
+  std::vector<bool> held(names.size());
+  for (size_t i = 0; i < names.size(); ++i) {
+    // A pack that has just gone was compacted if the index has changed its mind as well.
+    std::optional<Location> location = locations[i], previous;
+    while (location && location != previous && !isCovered(*location)) {
+      previous = location;
+      CAIRN_ASSIGN(location, parts.index.locate(names[i]));
+    }
+    held[i] = location && location != previous;
   }
+  return held;
 }
 
 Error forgetRecord(Parts& parts, const Name& name, const Location& location) {

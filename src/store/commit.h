@@ -10,8 +10,8 @@ namespace cairn::store {
 /// Damage means that the index must be rebuilt. Then the call may be repeated.
 Error commitBatch(Parts& parts, const Batch& batch);
 
-/// Whether the index has the object, and its pack is long enough to hold it.
-Expected<bool> holdsObject(Parts& parts, const ObjectId& id);
+/// For each name, whether the index has it and its pack is long enough to hold it.
+Expected<std::vector<bool>> holdsRecords(Parts& parts, ArrayRef<Name> names);
 
 /// Takes a damaged record out of the index, unless its name has been given to a newer one.
 Error forgetRecord(Parts& parts, const Name& name, const Location& location);

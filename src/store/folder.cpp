@@ -23,7 +23,7 @@ constexpr StringRef tagText = "Signature: 8a477f597d28d172789f06886806bc55\n"
                               "# This folder is cairn's cache. See https://bford.info/cachedir/\n";
 constexpr StringRef versionPrefix = "cairn store ";
 /// Files that the store's users keep beside it. They count towards its size.
-constexpr std::array<StringRef, 3> guestNames{"cairn.counters", "cairn.history",
+constexpr std::array<StringRef, 4> guestNames{"cairn.counters", "cairn.history", "cairn.tickets",
                                               "cairn.history.old"};
 
 Error makeFolders(const std::string& path) {

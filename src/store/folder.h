@@ -11,7 +11,7 @@
 
 namespace cairn::store {
 
-constexpr unsigned formatVersion = 1;
+constexpr unsigned formatVersion = 2;
 std::string versionText(unsigned version);
 
 class Lock {

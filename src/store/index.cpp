@@ -3,6 +3,8 @@
 #include "store/damage.h"
 #include "support/serial.h"
 
+#include <llvm/ADT/STLExtras.h>
+
 namespace cairn::store {
 namespace {
 
@@ -60,17 +62,23 @@ Expected<std::optional<Location>> Index::locate(const Name& name) {
   return toLocation(name, value);
 }
 
-Expected<std::optional<Name>> Index::firstAbsent(ArrayRef<Name> names) {
+Expected<std::vector<std::optional<Location>>> Index::locateAll(ArrayRef<Name> names) {
+  // A look-up starts again when writers overtake it, so it must be short.
+  constexpr size_t namesAtOnce = 128;
   std::vector<StringRef> keys;
   for (const Name& name : names)
     keys.push_back(bytesOf(name));
-  CAIRN_ASSIGN(const auto values, table_.getAll(keys));
-  for (size_t i = 0; i < names.size(); ++i) {
-    CAIRN_ASSIGN(const std::optional<Location> location, toLocation(names[i], values[i]));
-    if (!location)
-      return names[i];
+  llvm::sort(keys);
+  std::vector<std::optional<Location>> locations(names.size());
+  for (size_t done = 0; done < keys.size(); done += namesAtOnce) {
+    const ArrayRef<StringRef> some = ArrayRef(keys).drop_front(done).take_front(namesAtOnce);
+    CAIRN_ASSIGN(const auto values, table_.getAll(some));
+    for (const auto [key, value] : llvm::zip_equal(some, values)) {
+      const auto* const name = reinterpret_cast<const Name*>(key.data());
+      CAIRN_ASSIGN(locations[name - names.data()], toLocation(*name, value));
+    }
   }
-  return std::nullopt;
+  return locations;
 }
 
 Expected<std::optional<std::string>> Index::hint(const HintKey& key) {

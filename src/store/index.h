@@ -1,7 +1,7 @@
 // The index says where each record lies, and holds the hints. All but the hints can be rebuilt from
 // the packs. Every row carries a checksum of its key and value, since LMDB has none.
 //
-//   key   = space:1 digest:32
+//   key   = space:1 digest:20
 //   value = sum:8 (Location | time:8 hint | nothing)
 //
 // A Location is encoded as in support/serial.h. A row with nothing in it stands for a record that
@@ -16,7 +16,7 @@ namespace cairn::store {
 /// Larger hints are not kept.
 constexpr size_t maxHintSize = maxValueSize / 2;
 /// What a row adds to an index whose pages are full, apart from a hint's bytes.
-constexpr uint64_t rowOverhead = 80;
+constexpr uint64_t rowOverhead = 66;
 
 struct Hint {
   FileTime time = 0; ///< Of its commit.
@@ -33,8 +33,8 @@ public:
   explicit Index(std::string path) : table_(std::move(path)) {}
 
   Expected<std::optional<Location>> locate(const Name& name);
-  /// The first of these names that has no record. For the holder of the writing lock.
-  Expected<std::optional<Name>> firstAbsent(ArrayRef<Name> names);
+  /// Far faster than one by one.
+  Expected<std::vector<std::optional<Location>>> locateAll(ArrayRef<Name> names);
   Expected<std::optional<std::string>> hint(const HintKey& key);
 
   /// These go in the order of the names. They see every row that was there from start to end.

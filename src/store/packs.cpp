@@ -78,10 +78,6 @@ Expected<uint64_t> Packs::totalBytes() const {
   return total;
 }
 
-bool Packs::covers(const Location& location) const {
-  return fileSize(path(location.pack)) >= location.end();
-}
-
 Expected<OpenPack> Packs::open(PackId id) const {
   OpenPack pack{id, path(id), {}};
   CAIRN_ASSIGN(pack.fd, openExisting(pack.path));
@@ -98,15 +94,15 @@ Expected<OpenPack> Packs::create() const {
   }
 }
 
-Expected<std::unique_ptr<OpenPack>> Packs::openRecord(RecordReader& reader, const Name& name,
-                                                      const Location& location,
-                                                      RecordReader::Extent extent) const {
-  CAIRN_ASSIGN(OpenPack opened, open(location.pack));
-  auto pack = std::make_unique<OpenPack>(std::move(opened));
-  CAIRN_TRY(reader.open({pack->fd.get(), pack->path, location.offset, location.end()}, extent));
+Error Packs::openRecord(RecordReader& reader, OpenPack& pack, const Name& name,
+                        const Location& location, RecordReader::Extent extent) const {
+  if (!pack.fd || pack.id != location.pack) {
+    CAIRN_ASSIGN(pack, open(location.pack));
+  }
+  CAIRN_TRY(reader.open({pack.fd.get(), pack.path, location.offset, location.end()}, extent));
   if (reader.info().name != name || reader.info().recordSize != location.size)
-    return damageIn(pack->path);
-  return pack;
+    return damageIn(pack.path);
+  return Error::success();
 }
 
 Expected<uint64_t> Packs::scan(PackId id,

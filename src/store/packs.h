@@ -27,17 +27,25 @@ struct Location {
   PackId pack = PackId::None;
   uint64_t offset = 0;
   uint64_t size = 0;
-  FileTime time = 0;
+  FileTime time = 0;       ///< Of an entry's commit. Objects have none.
+  uint64_t outputSize = 0; ///< The plain size of an output.
   ObjectKind kind = ObjectKind::Metadata;
-  bool hasRefs = false;
+  bool hasDependencies = false;
 
   static Location of(const RecordInfo& info, PackId pack, uint64_t offset) {
-    return {pack, offset, info.recordSize, info.time, info.kind, !info.refs.empty()};
+    return {pack,
+            offset,
+            info.recordSize,
+            info.name.space == Space::Entry ? info.time : 0,
+            info.kind == ObjectKind::Output ? info.plainSize : 0,
+            info.kind,
+            !info.refs.empty() || info.base};
   }
   uint64_t end() const { return offset + size; }
   bool operator==(const Location&) const = default;
   static auto fields(auto& self) {
-    return std::tie(self.pack, self.offset, self.size, self.time, self.kind, self.hasRefs);
+    return std::tie(self.pack, self.offset, self.size, self.time, self.outputSize, self.kind,
+                    self.hasDependencies);
   }
 };
 
@@ -64,16 +72,14 @@ public:
   std::string path(PackId id) const;
   Expected<PackSizes> list() const;
   Expected<uint64_t> totalBytes() const;
-  /// Whether the pack is there and long enough.
-  bool covers(const Location& location) const;
 
   /// A pack that is gone is Damage.
   Expected<OpenPack> open(PackId id) const;
   Expected<OpenPack> create() const;
-  /// Points `reader` at a record, and checks that it is the one named. It reads through the result.
-  Expected<std::unique_ptr<OpenPack>> openRecord(RecordReader& reader, const Name& name,
-                                                 const Location& location,
-                                                 RecordReader::Extent extent) const;
+  /// Points `reader` at a record, and checks that it is the one named. It reads through `pack`,
+  /// which is opened unless it is the right one already.
+  Error openRecord(RecordReader& reader, OpenPack& pack, const Name& name, const Location& location,
+                   RecordReader::Extent extent) const;
   /// Opens a reader on each record of a pack, and gives the number of damaged stretches that it
   /// skipped. A record for which `visit` reports Damage is one; a torn last record is not.
   Expected<uint64_t> scan(PackId id,

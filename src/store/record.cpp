@@ -1,13 +1,13 @@
 #include "store/record.h"
 
+#include "objcodec/elf_columns.h"
 #include "store/damage.h"
 #include "store/files.h"
+#include "support/serial.h"
 
 #include <llvm/Support/Endian.h>
 
 #include <cstring>
-
-#include <zstd.h>
 
 namespace cairn::store {
 namespace {
@@ -15,29 +15,48 @@ namespace {
 using llvm::support::little64_t;
 using llvm::support::ulittle32_t;
 using llvm::support::ulittle64_t;
+using objcodec::Effort;
 
 /// Below this, setting zstd up costs more than the bytes saved are worth.
 constexpr size_t smallestCompressed = 512;
-
-/// The hit of a large object is nearly all decoding. Level -1 decodes about a sixth faster than
-/// level 1, and takes a twelfth more room.
-int zstdLevelFor(uint64_t plainSize) { return plainSize < (4 << 20) ? 1 : -1; }
-
-enum class Encoding : uint8_t { Chunks };
+/// The hit of an object this large is nearly all decoding.
+constexpr size_t largeObject = 4 << 20;
 
 struct Head {
   std::array<char, 4> magic;
-  ulittle32_t refCount;
   ulittle64_t sum;
   Name name;
-  ObjectKind kind;
-  Encoding encoding;
-  std::array<char, 5> zero;
   little64_t time;
-  ulittle64_t plainSize;
-  ulittle64_t recordSize;
+  uint8_t shapeSize;
 };
-static_assert(sizeof(Head) == 80 && sizeof(ObjectId) == 32);
+static_assert(sizeof(Head) == 42);
+
+struct Shape {
+  ObjectKind kind = ObjectKind::Metadata;
+  Form form = Form::Chunks;
+  bool hasBase = false;
+  uint32_t refsInHead = 0;
+  uint32_t refCount = 0;
+  uint32_t imageSize = 0;
+  uint64_t plainSize = 0;
+  uint64_t bodySize = 0;
+
+  /// Whether the sizes are safe to allocate and to add up.
+  bool isPossible() const {
+    if (bodySize > INT64_MAX)
+      return false;
+    if (form == Form::Chunks)
+      return !hasBase && plainSize / chunkSize <= bodySize;
+    const uint64_t refBytes = refCount * sizeof(ObjectId);
+    return imageSize <= maxImageSize && refBytes <= imageSize && bodySize >= sizeof(uint64_t) &&
+           (form == Form::Columns ? plainSize <= objcodec::maxElfSize
+                                  : plainSize == imageSize - refBytes);
+  }
+  static auto fields(auto& self) {
+    return std::tie(self.kind, self.form, self.hasBase, self.refsInHead, self.refCount,
+                    self.imageSize, self.plainSize, self.bodySize);
+  }
+};
 
 struct ChunkHead {
   ulittle64_t sum;
@@ -57,58 +76,71 @@ uint64_t chunkSum(const RecordInfo& info, uint64_t number, StringRef data) {
   return checksum(data) + checksum(bytesOf(owner));
 }
 
+uint64_t imageSum(const RecordInfo& info, StringRef frame, StringRef image) {
+  return chunkSum(info, 0, frame) + 2 * checksum(image);
+}
+
+/// Puts the head in front of `body`, in place: a large body has room reserved for it.
+EncodedRecord finishRecord(RecordInfo info, std::string body) {
+  const std::string shape =
+      encode(Shape{info.kind, info.form, info.base.has_value(),
+                   static_cast<uint32_t>(info.refs.size()), static_cast<uint32_t>(info.refCount),
+                   static_cast<uint32_t>(info.imageSize), info.plainSize, body.size()});
+  Head fixed{.name = info.name,
+             .time = little64_t(info.time),
+             .shapeSize = static_cast<uint8_t>(shape.size())};
+  std::ranges::copy(recordMagic, fixed.magic.begin());
+  std::string head =
+      (bytesOf(fixed) + shape + (info.base ? bytesOf(*info.base) : "") + bytesOfRefs(info.refs))
+          .str();
+  llvm::support::endian::write64le(&head[offsetof(Head, sum)], headSum(head));
+  body.insert(0, head);
+  info.recordSize = body.size();
+  return {std::move(info), std::move(body)};
+}
+
 } // namespace
 
-EncodedRecord RecordEncoder::encode(const Name& name, ObjectKind kind, FileTime time,
-                                    const Object& object) {
-  EncodedRecord record{{name, kind, time, object.bytes.size(), 0, object.refs}, {}};
-  const StringRef plain = object.bytes;
-  const size_t headSize = sizeof(Head) + object.refs.size() * sizeof(ObjectId);
+std::vector<Name> RecordInfo::dependencies() const {
+  std::vector<Name> names;
+  names.reserve(refs.size() + 1);
+  for (const ObjectId& ref : refs)
+    names.push_back(Name::of(ref));
+  if (base)
+    names.push_back(*base);
+  return names;
+}
+
+EncodedRecord chunkedRecord(RecordInfo info, StringRef bytes, objcodec::Compressor& compressor) {
+  info.plainSize = bytes.size();
+  std::string body;
   // Pages that stay unused cost nothing; growing by copying would.
-  record.bytes.reserve(headSize + plain.size() +
-                       (plain.size() / chunkSize + 1) * sizeof(ChunkHead));
-  record.bytes.resize(sizeof(Head));
-  for (const ObjectId& ref : object.refs)
-    record.bytes += ref.digest.raw();
-  for (uint64_t number = 0; number * chunkSize < plain.size(); ++number)
-    appendChunk(record, number, plain.substr(number * chunkSize, chunkSize));
-  record.info.recordSize = record.bytes.size();
-
-  Head head{.refCount = ulittle32_t(object.refs.size()),
-            .name = name,
-            .kind = kind,
-            .encoding = Encoding::Chunks,
-            .time = little64_t(time),
-            .plainSize = ulittle64_t(plain.size()),
-            .recordSize = ulittle64_t(record.bytes.size())};
-  std::ranges::copy(recordMagic, head.magic.begin());
-  std::memcpy(record.bytes.data(), &head, sizeof head);
-  llvm::support::endian::write64le(&record.bytes[offsetof(Head, sum)],
-                                   headSum(StringRef(record.bytes).take_front(headSize)));
-  return record;
-}
-
-void RecordEncoder::appendChunk(EncodedRecord& record, uint64_t number, StringRef plain) {
-  const StringRef data = compress(plain, zstdLevelFor(record.info.plainSize));
-  const ChunkHead head{ulittle64_t(chunkSum(record.info, number, data)), ulittle32_t(data.size())};
-  record.bytes += bytesOf(head);
-  record.bytes += data;
-}
-
-/// Gives `plain` back unless zstd saves a sixteenth of it.
-StringRef RecordEncoder::compress(StringRef plain, int level) {
-  if (plain.size() < smallestCompressed)
-    return plain;
-  if (!context_) {
-    context_.reset(ZSTD_createCCtx(), ZSTD_freeCCtx);
-    buffer_ = std::make_unique_for_overwrite<char[]>(chunkSize);
+  body.reserve(sizeof(Head) + UINT8_MAX + bytesOfRefs(info.refs).size() + bytes.size() +
+               (bytes.size() / chunkSize + 1) * sizeof(ChunkHead));
+  const Effort effort = bytes.size() < largeObject ? Effort::Low : Effort::Least;
+  for (uint64_t number = 0; number * chunkSize < bytes.size(); ++number) {
+    StringRef data = bytes.substr(number * chunkSize, chunkSize);
+    if (data.size() >= smallestCompressed)
+      data = compressor.compress(data, "", effort, data.size() - data.size() / 16).value_or(data);
+    body += bytesOf(ChunkHead{ulittle64_t(chunkSum(info, number, data)), ulittle32_t(data.size())});
+    body += data;
   }
-  if (!context_)
-    return plain;
-  const size_t size =
-      ZSTD_compressCCtx(context_.get(), buffer_.get(), plain.size() - plain.size() / 16,
-                        plain.data(), plain.size(), level);
-  return ZSTD_isError(size) != 0 ? plain : StringRef(buffer_.get(), size);
+  return finishRecord(std::move(info), std::move(body));
+}
+
+EncodedRecord framedRecord(RecordInfo info, const Image& image, StringRef frame) {
+  info.form = image.form;
+  info.imageSize = image.bytes.size();
+  info.refCount = image.refCount;
+  const ulittle64_t sum(imageSum(info, frame, image.bytes));
+  return finishRecord(std::move(info), (bytesOf(sum) + frame).str());
+}
+
+bool decodeFrame(const RecordInfo& info, StringRef body, StringRef prefix,
+                 llvm::MutableArrayRef<char> image, objcodec::Decompressor& decompressor) {
+  const StringRef frame = body.drop_front(sizeof(uint64_t));
+  return decompressor.decompress(frame, prefix, image) &&
+         readStruct<ulittle64_t>(body) == imageSum(info, frame, {image.data(), image.size()});
 }
 
 Error RecordReader::open(const RecordSource& source, Extent extent) {
@@ -118,18 +150,23 @@ Error RecordReader::open(const RecordSource& source, Extent extent) {
   readSize_ = extent == Extent::Head ? 512 : chunkSize / 2;
   CAIRN_ASSIGN(const StringRef fixed, peek(sizeof(Head)));
   const auto head = readStruct<Head>(fixed);
-  const uint64_t headSize = sizeof head + uint64_t{head.refCount} * sizeof(ObjectId);
-  if (!fixed.starts_with(recordMagic) || headSize > head.recordSize)
+  if (!fixed.starts_with(recordMagic) || head.name.space > Space::Entry)
     return damageIn(source_.path);
-  CAIRN_ASSIGN(const StringRef whole, take(headSize));
-  if (head.sum != headSum(whole) || head.encoding != Encoding::Chunks ||
-      head.name.space > Space::Entry || head.kind > lastOf(head.kind) ||
-      head.plainSize / chunkSize > head.recordSize / sizeof(ChunkHead))
+  CAIRN_ASSIGN(const StringRef start, peek(sizeof head + head.shapeSize));
+  const auto shape = orNothing(decode<Shape>(start.drop_front(sizeof head)));
+  if (!shape || !shape->isPossible())
     return damageIn(source_.path);
-  info_ = {head.name, head.kind, head.time, head.plainSize, head.recordSize, {}};
-  info_.refs.reserve(head.refCount);
-  for (size_t at = sizeof head; at < headSize; at += sizeof(ObjectId))
-    info_.refs.push_back(readStruct<ObjectId>(whole.drop_front(at)));
+  const size_t refsStart = start.size() + (shape->hasBase ? sizeof(Name) : 0);
+  CAIRN_ASSIGN(const StringRef whole, take(refsStart + shape->refsInHead * sizeof(ObjectId)));
+  if (head.sum != headSum(whole))
+    return damageIn(source_.path);
+  bodySize_ = shape->bodySize;
+  info_ = {
+      head.name,   shape->kind,      head.time,      shape->plainSize, whole.size() + bodySize_,
+      shape->form, shape->imageSize, shape->refCount};
+  if (shape->hasBase)
+    info_.base = readStruct<Name>(whole, start.size());
+  info_.refs = Image{.refCount = shape->refsInHead, .bytes = whole.drop_front(refsStart)}.refs();
   return Error::success();
 }
 
@@ -145,15 +182,14 @@ Error RecordReader::stream(function_ref<Error(StringRef)> sink) {
   return Error::success();
 }
 
-Expected<Object> RecordReader::load() {
-  Object object{std::move(info_.refs), std::string(info_.plainSize, '\0')};
+Error RecordReader::readInto(llvm::MutableArrayRef<char> room) {
   for (uint64_t number = 0; number * chunkSize < info_.plainSize; ++number) {
-    char* const room = &object.bytes[number * chunkSize];
-    CAIRN_ASSIGN(const StringRef plain, readChunk(number, room));
-    if (plain.data() != room)
-      std::ranges::copy(plain, room);
+    char* const place = &room[number * chunkSize];
+    CAIRN_ASSIGN(const StringRef plain, readChunk(number, place));
+    if (plain.data() != place)
+      std::ranges::copy(plain, place);
   }
-  return object;
+  return Error::success();
 }
 
 Expected<StringRef> RecordReader::readChunk(uint64_t number, char* room) {
@@ -169,11 +205,7 @@ Expected<StringRef> RecordReader::readChunk(uint64_t number, char* room) {
     return damageIn(source_.path);
   if (data.size() == plainSize)
     return data;
-  if (!context_)
-    context_.reset(ZSTD_createDCtx(), ZSTD_freeDCtx);
-  if (!context_)
-    return systemError("cannot decompress " + source_.path, ENOMEM);
-  if (ZSTD_decompressDCtx(context_.get(), room, plainSize, data.data(), data.size()) != plainSize)
+  if (!decompressor_.decompress(data, "", {room, plainSize}))
     return damageIn(source_.path);
   return StringRef(room, plainSize);
 }

@@ -1,44 +1,55 @@
 // A record is an object or an entry as it lies in a pack. It names itself and checks itself, so the
 // index can be rebuilt from the packs, and a wrong index cannot yield another record's bytes.
-// The bytes are cut into chunks that are checked and decompressed one by one, in one small buffer.
 //
-//   record = head ref* chunk*
-//   head   = magic:4 refCount:4 headSum:8 space:1 digest:32 kind:1 encoding:1 zero:5
-//            time:8 plainSize:8 recordSize:8
-//   ref    = digest:32
+//   record = magic:4 headSum:8 name:21 time:8 shapeSize:1 Shape [base:21] ref:32* body
+//   body   = chunk*               in the form Chunks
+//          | imageSum:8 frame     in the others
 //   chunk  = chunkSum:8 length:4 data:length
 //
-// Numbers are little-endian. headSum is the XXH3 of the rest of the head and the refs. chunkSum is
-// the XXH3 of the data plus that of (space, digest, time, the chunk's number). In encoding 0 every
-// chunk but the last stands for chunkSize bytes; its data is those bytes if it is as long, and
-// otherwise a zstd frame.
+// Numbers are little-endian, and Shape is encoded as in support/serial.h. headSum is the XXH3 of
+// the rest up to the body. The other sums include that of (name, time, the chunk's number).
+//
+// Chunks are checked and decompressed one by one, in one small buffer. All but the last stand for
+// chunkSize bytes; the data is those bytes if it is as long, and otherwise a frame.
+//
+// A frame (see objcodec/delta.h) otherwise holds the object's *image*: all its references, and then
+// its bytes or their columns. The frame's prefix is the image of its base, if it has one, and the
+// references in the head. imageSum covers both frame and image, so a wrong base shows too.
+//
+// The head leaves out the references that the base has. A base is kept with all that it leads to,
+// so the collector needs only heads.
 #pragma once
 
-#include "store/object.h"
+#include "objcodec/delta.h"
+#include "store/name.h"
 #include "support/file.h"
-
-#include <memory>
-
-struct ZSTD_CCtx_s;
-struct ZSTD_DCtx_s;
 
 namespace cairn::store {
 
 constexpr size_t chunkSize = 128 << 10;
-constexpr StringRef recordMagic = "\xCA\x1E\x9D\x01";
+/// Larger objects are chunks: a reader holds two images at once.
+constexpr size_t maxImageSize = 32 << 20;
+constexpr StringRef recordMagic = "\xCA\x1E\x9D\x02";
 
-enum class Space : uint8_t { Object, Entry, Hint };
+enum class Form : uint8_t { Chunks, Bytes, Columns };
+constexpr Form lastOf(Form) { return Form::Columns; }
 
-/// What a record or a hint is filed under. Names sort as their bytes do.
-struct Name {
-  Space space = Space::Object;
-  Digest digest;
+/// An object as deltas see it.
+struct Image {
+  Form form = Form::Bytes; ///< Not Chunks.
+  uint64_t refCount = 0;
+  StringRef bytes;
 
-  static Name of(const ObjectId& id) { return {Space::Object, id.digest}; }
-  static Name of(const ActionKey& key) { return {Space::Entry, key.digest}; }
-  static Name of(const HintKey& key) { return {Space::Hint, key.digest}; }
-  auto operator<=>(const Name&) const = default;
+  ArrayRef<ObjectId> refs() const {
+    return {reinterpret_cast<const ObjectId*>(bytes.data()), refCount};
+  }
+  StringRef body() const { return bytes.drop_front(refCount * sizeof(ObjectId)); }
 };
+
+inline StringRef bytesOfRefs(ArrayRef<ObjectId> refs) {
+  static_assert(sizeof(ObjectId) == 32 && alignof(ObjectId) == 1);
+  return {reinterpret_cast<const char*>(refs.data()), refs.size() * sizeof(ObjectId)};
+}
 
 /// What a record says of itself.
 struct RecordInfo {
@@ -47,7 +58,14 @@ struct RecordInfo {
   FileTime time = 0; ///< Of its commit.
   uint64_t plainSize = 0;
   uint64_t recordSize = 0;
-  std::vector<ObjectId> refs;
+  Form form = Form::Chunks;
+  uint64_t imageSize = 0; ///< Not for chunks, like `refCount`.
+  uint64_t refCount = 0;
+  std::optional<Name> base;
+  std::vector<ObjectId> refs; ///< Those in the head.
+
+  /// The records that must be kept with this one.
+  std::vector<Name> dependencies() const;
 };
 
 struct EncodedRecord {
@@ -55,17 +73,13 @@ struct EncodedRecord {
   std::string bytes;
 };
 
-class RecordEncoder {
-public:
-  EncodedRecord encode(const Name& name, ObjectKind kind, FileTime time, const Object& object);
+/// These complete `info`, and write the record. `frame` has the prefix that is described above.
+EncodedRecord chunkedRecord(RecordInfo info, StringRef bytes, objcodec::Compressor& compressor);
+EncodedRecord framedRecord(RecordInfo info, const Image& image, StringRef frame);
 
-private:
-  void appendChunk(EncodedRecord& record, uint64_t number, StringRef plain);
-  StringRef compress(StringRef plain, int level);
-
-  std::shared_ptr<ZSTD_CCtx_s> context_;
-  std::unique_ptr<char[]> buffer_;
-};
+/// Decodes what `RecordReader::readBody` gave. False if it does not check out.
+bool decodeFrame(const RecordInfo& info, StringRef body, StringRef prefix,
+                 llvm::MutableArrayRef<char> image, objcodec::Decompressor& decompressor);
 
 /// The part of a file that starts with a record. The record may end before `end`.
 struct RecordSource {
@@ -82,15 +96,20 @@ public:
   /// How much of the record the caller will want, which decides the size of the first read.
   enum class Extent : uint8_t { Head, Whole };
 
-  /// Reads the head and the refs. The record may be cut short: compare its size with the source's.
+  /// Reads the head. The record may be cut short: compare its size with the source's.
   Error open(const RecordSource& source, Extent extent);
   const RecordInfo& info() const { return info_; }
-  /// After `open` has failed: whether the source just ends within a head or its refs.
+  /// After `open` has failed: whether the source just ends within a head.
   bool ranOut() const { return ranOut_; }
 
-  /// Either of these may follow `open`, once.
+  /// One of these three may follow `open`, once. The first two are for chunks.
   Error stream(function_ref<Error(StringRef)> sink);
-  Expected<Object> load();
+  /// `room` has the plain size.
+  Error readInto(llvm::MutableArrayRef<char> room);
+  /// It lasts until the next `open`, and has not been checked.
+  Expected<StringRef> readBody() { return take(bodySize_); }
+
+  objcodec::Decompressor& decompressor() { return decompressor_; }
 
 private:
   Expected<StringRef> peek(size_t count);
@@ -100,6 +119,7 @@ private:
 
   RecordSource source_; ///< `start` is the first byte not yet in `unread_`.
   RecordInfo info_;
+  uint64_t bodySize_ = 0;
   size_t readSize_ = 0;
   bool ranOut_ = false;
   StringRef unread_;
@@ -107,7 +127,7 @@ private:
   size_t inputSize_ = 0;
   std::unique_ptr<char[]> output_;
   size_t outputSize_ = 0;
-  std::shared_ptr<ZSTD_DCtx_s> context_;
+  objcodec::Decompressor decompressor_;
 };
 
 } // namespace cairn::store

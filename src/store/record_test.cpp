@@ -16,14 +16,21 @@ Object randomObject(std::mt19937_64& random, size_t size) {
 }
 
 std::string encoded(const Object& object, uint64_t key = 1, FileTime time = 7) {
-  return RecordEncoder().encode(Name::of(actionKey(key)), ObjectKind::Source, time, object).bytes;
+  objcodec::Compressor compressor;
+  const RecordInfo info{.name = Name::of(actionKey(key)),
+                        .kind = ObjectKind::Source,
+                        .time = time,
+                        .refs = object.refs};
+  return chunkedRecord(info, object.bytes, compressor).bytes;
 }
 
 class RecordTest : public testing::Test {
 protected:
   Expected<Object> load(StringRef record) {
     CAIRN_TRY(open(record));
-    return reader.load();
+    Object object{reader.info().refs, std::string(reader.info().plainSize, '\0')};
+    CAIRN_TRY(reader.readInto({object.bytes.data(), object.bytes.size()}));
+    return object;
   }
   Error open(StringRef record) {
     file = must(memoryFile("record"));
@@ -81,7 +88,7 @@ TEST_F(RecordTest, NoticesEveryFlippedBitAndEveryCut) {
 
 TEST_F(RecordTest, BindsEachChunkToItsRecordAndPlace) {
   const std::string record = encoded({{}, noise(1, 2 * chunkSize)});
-  const size_t headSize = encoded({}).size(), chunk = (record.size() - headSize) / 2;
+  const size_t chunk = chunkSize + 12, headSize = record.size() - 2 * chunk;
   const std::string head = record.substr(0, headSize);
   EXPECT_FALSE(isDamaged(record));
   EXPECT_TRUE(isDamaged(head + record.substr(headSize + chunk) + record.substr(headSize, chunk)));

@@ -148,8 +148,8 @@ Error Renewal::writeIndex(Catalog& catalog, FileTime oldestHint) {
 Expected<std::vector<Row>> Renewal::laterCommits(Catalog& catalog, std::set<PackId>& retired) {
   std::vector<Row> revived, committed;
   const auto visit = [&](RecordReader& reader, const Location& location) -> Error {
-    for (const ObjectId& ref : reader.info().refs) {
-      Catalog::Item* const item = catalog.find(Name::of(ref));
+    for (const Name& name : reader.info().dependencies()) {
+      Catalog::Item* const item = catalog.find(name);
       if (item == nullptr)
         continue;
       CAIRN_ASSIGN(const std::optional<Catalog::Items> added, catalog.keep(*item));

@@ -7,16 +7,16 @@
 namespace cairn::store {
 namespace {
 
-Error verify(RecordReader& reader, StringRef path) {
-  const RecordInfo& info = reader.info();
-  Hasher hasher = objectHasher(info.refs);
-  CAIRN_TRY(reader.stream([&](StringRef piece) {
-    hasher.append(piece);
+/// Every record whose head is sound.
+Expected<Catalog> listHeads(Parts& parts, const PackSizes& packs) {
+  std::vector<Catalog::Item> items;
+  const auto list = [&](RecordReader& reader, const Location& location) {
+    items.push_back({.name = reader.info().name, .location = location});
     return Error::success();
-  }));
-  if (info.name.space == Space::Object && hasher.finish() != info.name.digest)
-    return damageIn(path);
-  return Error::success();
+  };
+  for (const auto& [pack, size] : packs)
+    CAIRN_TRY(parts.packs.scan(pack, list).takeError());
+  return Catalog(parts.packs, std::move(items));
 }
 
 class Check {
@@ -26,6 +26,10 @@ public:
   Expected<CheckReport> run() {
     CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts_));
     CAIRN_TRY(readIndex());
+    if (!indexed_) {
+      CAIRN_ASSIGN(Catalog heads, listHeads(parts_, renewal.closedPacks()));
+      heads_.emplace(std::move(heads));
+    }
     std::set<PackId> damagedPacks;
     for (const auto& [pack, size] : renewal.closedPacks()) {
       CAIRN_ASSIGN(damage_[pack], scan(pack));
@@ -65,19 +69,35 @@ private:
     return Error::success();
   }
 
+  Error verify(const Name& name, const Location& location) {
+    std::optional<Hasher> hasher;
+    const auto begin = [&](ArrayRef<ObjectId> refs) { hasher = objectHasher(refs); };
+    const auto add = [&](StringRef piece) {
+      hasher->append(piece);
+      return Error::success();
+    };
+    CAIRN_ASSIGN(
+        const bool found,
+        loader_.stream(name, CatalogFinder(indexed_ ? *indexed_ : *heads_), add, location, begin));
+    if (!found || (name.space == Space::Object && Name::of(ObjectId{hasher->finish()}) != name))
+      return damageIn(parts_.packs.path(location.pack));
+    return Error::success();
+  }
+
   Expected<uint64_t> scan(PackId pack) {
-    const std::string path = parts_.packs.path(pack);
     return parts_.packs.scan(pack, [&](RecordReader& reader, const Location& location) -> Error {
-      CAIRN_TRY(verify(reader, path));
-      ++report_.soundRecords;
       const Name& name = reader.info().name;
       // What a sound index does not list was evicted or replaced, and stays so.
-      if (indexed_) {
-        Catalog::Item* const listed = indexed_->find(name);
-        if (listed == nullptr || listed->location != location)
-          return Error::success();
+      Catalog::Item* const listed = indexed_ ? indexed_->find(name) : nullptr;
+      const bool isDead = indexed_ && (listed == nullptr || listed->location != location);
+      if (isDead && reader.info().base) // Its base may rightly be gone.
+        return Error::success();
+      CAIRN_TRY(verify(name, location));
+      ++report_.soundRecords;
+      if (isDead)
+        return Error::success();
+      if (listed != nullptr)
         listed->kept = true;
-      }
       sound_.push_back({.name = name, .location = location});
       return Error::success();
     });
@@ -101,6 +121,8 @@ private:
 
   Parts& parts_;
   std::optional<Catalog> indexed_; ///< Nothing if the index is damaged. Kept means verified.
+  std::optional<Catalog> heads_;   ///< Stands in for a damaged index, to find bases.
+  Loader loader_{parts_.packs};
   std::vector<Catalog::Item> sound_;
   std::map<PackId, uint64_t> damage_;
   CheckReport report_;
@@ -111,14 +133,7 @@ private:
 Error rebuildIndex(Parts& parts) {
   CAIRN_TRY(parts.dropIndex());
   CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts));
-  std::vector<Catalog::Item> items;
-  const auto list = [&](RecordReader& reader, const Location& location) {
-    items.push_back({.name = reader.info().name, .location = location});
-    return Error::success();
-  };
-  for (const auto& [pack, size] : renewal.closedPacks())
-    CAIRN_TRY(parts.packs.scan(pack, list).takeError());
-  Catalog catalog(parts.packs, std::move(items));
+  CAIRN_ASSIGN(Catalog catalog, listHeads(parts, renewal.closedPacks()));
   for (Catalog::Item& item : catalog.items())
     CAIRN_TRY(catalog.keep(item).takeError());
   return renewal.finish(catalog, {}, 0);

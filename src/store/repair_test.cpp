@@ -153,7 +153,7 @@ TEST_F(RepairTest, TornAndDamagedRecordsHideNoLaterOnes) {
   const auto [path, offset] = placeOf(SampleResult(1).output);
   must(appendToFile(pack, must(readFile(pack)).substr(offset, 500)));
   fill(*open(), count);
-  flip(path, offset + 70);
+  flip(path, offset + 35);
   fs::remove(dataFile("index"));
   const auto store = open();
   EXPECT_EQ(SampleResult(1).stateIn(*store), State::Absent);
@@ -172,7 +172,7 @@ TEST_F(RepairTest, TheFirstCommitOfABootAuditsTheIndex) {
 
   // The pages of the objects are lost. A commit of a hint alone would never come across them.
   const std::string index = must(readFile(dataFile("index")));
-  const std::string wanted = SampleResult(5).output.digest.raw().str();
+  const std::string wanted = SampleResult(5).output.digest.raw().take_front(20).str();
   for (size_t at = index.find(wanted); at != std::string::npos; at = index.find(wanted, at + 1))
     patch(dataFile("index"), at / 4096 * 4096, std::string(4096, 0));
   commitAfterReboot(1001);

@@ -5,6 +5,7 @@
 #include "store/collector.h"
 #include "store/commit.h"
 #include "store/damage.h"
+#include "store/loader.h"
 #include "store/repair.h"
 #include "support/serial.h"
 
@@ -65,39 +66,49 @@ public:
     return operation();
   }
 
-  /// Hands an open record to `consume`. False if it is absent.
-  Expected<bool> read(const Name& name, function_ref<Error(RecordReader&)> consume) {
-    std::unique_ptr<RecordReader> reader = borrowReader();
-    const llvm::scope_exit giveBack([&] {
-      const std::lock_guard lock(mutex_);
-      idleReader_ = std::move(reader);
-    });
-    for (std::optional<Location> failed;;) {
-      CAIRN_ASSIGN(const auto location, withIndex([&] { return index.locate(name); }));
-      if (!location)
-        return false;
-      auto pack = packs.openRecord(*reader, name, *location, RecordReader::Extent::Whole);
-      if (isDamage(pack) && location != failed) {
-        // The collector may have moved the record since the look-up.
-        discard(std::move(pack));
-        failed = location;
-        continue;
-      }
-      Error error = pack ? consume(*reader) : pack.takeError();
-      if (!error)
-        return true;
-      if (isDamage(error))
-        discard(withIndex([&] { return forgetRecord(*this, name, *location); }));
-      return error;
+  /// Repairs the index and forgets damaged records on the way.
+  class MendingFinder : public Finder {
+  public:
+    explicit MendingFinder(Impl& store) : store_(store) {}
+
+    Expected<std::optional<Location>> locate(const Name& name) const override {
+      return store_.withIndex([&] { return store_.index.locate(name); });
     }
+    void forget(const Name& name, const Location& location) const override {
+      discard(store_.withIndex([&] { return forgetRecord(store_, name, location); }));
+    }
+
+  private:
+    Impl& store_;
+  };
+
+  /// Runs `operation` with a loader and a finder. The loader's buffers serve the next one too.
+  template <class Operation> auto read(Operation operation) {
+    std::unique_ptr<Loader> loader = borrowLoader();
+    const llvm::scope_exit giveBack([&] {
+      loader->rest();
+      const std::lock_guard lock(mutex_);
+      idleLoader_ = std::move(loader);
+    });
+    return operation(*loader, MendingFinder(*this));
   }
 
   Expected<std::optional<Object>> load(const Name& name) {
-    std::optional<Object> object;
-    CAIRN_TRY(read(name, [&](RecordReader& reader) {
-                return reader.load().moveInto(object);
-              }).takeError());
-    return object;
+    return read([&](Loader& loader, const Finder& finder) { return loader.load(name, finder); });
+  }
+
+  template <class Key> std::vector<std::optional<Object>> loadAll(ArrayRef<Key> keys) {
+    std::vector<Name> names;
+    for (const Key& key : keys)
+      names.push_back(Name::of(key));
+    std::vector<std::optional<Object>> objects(names.size());
+    const auto locations = orNothing(withIndex([&] { return index.locateAll(names); }));
+    read([&](Loader& loader, const Finder& finder) {
+      for (size_t i = 0; locations && i < names.size(); ++i)
+        if (const std::optional<Location>& location = (*locations)[i])
+          objects[i] = orNothing(loader.load(names[i], finder, location)).value_or(std::nullopt);
+    });
+    return objects;
   }
 
   Expected<bool> isOverLimit() const {
@@ -108,13 +119,13 @@ public:
   }
 
 private:
-  std::unique_ptr<RecordReader> borrowReader() {
+  std::unique_ptr<Loader> borrowLoader() {
     const std::lock_guard lock(mutex_);
-    return idleReader_ ? std::move(idleReader_) : std::make_unique<RecordReader>();
+    return idleLoader_ ? std::move(idleLoader_) : std::make_unique<Loader>(packs);
   }
 
   std::mutex mutex_;
-  std::unique_ptr<RecordReader> idleReader_;
+  std::unique_ptr<Loader> idleLoader_;
   std::atomic<Clock::time_point> nextRepair_{};
 };
 
@@ -131,11 +142,27 @@ Expected<std::optional<Object>> Store::load(const ObjectId& id) {
 }
 
 Expected<bool> Store::stream(const ObjectId& id, function_ref<Error(StringRef)> sink) {
-  return impl_->read(Name::of(id), [&](RecordReader& reader) { return reader.stream(sink); });
+  return impl_->read([&](Loader& loader, const Finder& finder) {
+    return loader.stream(Name::of(id), finder, sink);
+  });
 }
 
-bool Store::contains(const ObjectId& id) {
-  return orNothing(impl_->withIndex([&] { return holdsObject(*impl_, id); })).value_or(false);
+bool Store::contains(const ObjectId& id) { return containsAll(id).front(); }
+
+std::vector<bool> Store::containsAll(ArrayRef<ObjectId> ids) {
+  std::vector<Name> names;
+  for (const ObjectId& id : ids)
+    names.push_back(Name::of(id));
+  return orNothing(impl_->withIndex([&] { return holdsRecords(*impl_, names); }))
+      .value_or(std::vector<bool>(ids.size()));
+}
+
+std::vector<std::optional<Object>> Store::loadAll(ArrayRef<ObjectId> ids) {
+  return impl_->loadAll(ids);
+}
+
+std::vector<std::optional<Object>> Store::findAll(ArrayRef<ActionKey> keys) {
+  return impl_->loadAll(keys);
 }
 
 Expected<std::optional<Object>> Store::find(const ActionKey& key) {
@@ -198,11 +225,12 @@ Expected<StoreUsage> Store::usage() {
     StoreUsage usage;
     CAIRN_TRY(impl_->index.forEachRecord([&](const Name& name, const Location& location) {
       ++(name.space == Space::Entry ? usage.entries : usage.objects);
-      if (location.kind == ObjectKind::Output)
-        usage.outputBytes += location.size;
-      else if (location.kind == ObjectKind::Source)
-        usage.sourceBytes += location.size;
+      (location.kind == ObjectKind::Output   ? usage.outputBytes
+       : location.kind == ObjectKind::Source ? usage.sourceBytes
+                                             : usage.metadataBytes) += location.size;
+      usage.rawOutputBytes += location.outputSize;
     }));
+    usage.indexBytes = fileSize(impl_->folder.index());
     CAIRN_ASSIGN(usage.totalBytes, impl_->measure());
     return usage;
   });

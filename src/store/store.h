@@ -11,6 +11,9 @@ struct StoreUsage {
   uint64_t totalBytes = 0; ///< Everything in the store's folder.
   uint64_t outputBytes = 0;
   uint64_t sourceBytes = 0;
+  uint64_t metadataBytes = 0;
+  uint64_t indexBytes = 0;     ///< With the hints.
+  uint64_t rawOutputBytes = 0; ///< What the outputs take as files.
   uint64_t objects = 0;
   uint64_t entries = 0;
 };
@@ -40,10 +43,15 @@ public:
   ~Store();
 
   Expected<std::optional<Object>> load(const ObjectId& id);
-  /// Hands the object's bytes to `sink` in pieces, in little memory. False if it is absent. After
+  /// Hands the object's bytes to `sink` in pieces. False if it is absent. After
   /// an error the pieces so far must be thrown away.
   Expected<bool> stream(const ObjectId& id, function_ref<Error(StringRef)> sink);
   bool contains(const ObjectId& id);
+
+  /// Far faster than one by one. What is broken counts as absent.
+  std::vector<std::optional<Object>> loadAll(ArrayRef<ObjectId> ids);
+  std::vector<std::optional<Object>> findAll(ArrayRef<ActionKey> keys);
+  std::vector<bool> containsAll(ArrayRef<ObjectId> ids);
 
   /// What the action cache holds under `key`.
   Expected<std::optional<Object>> find(const ActionKey& key);

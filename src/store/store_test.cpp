@@ -171,7 +171,8 @@ TEST_F(StoreTest, LeavesANewerVersionUntouched) {
   fill(*open(), 1);
   const std::string newer = store::versionText(store::formatVersion + 1);
   scratch.put("store/cairn.store/version", newer);
-  EXPECT_THAT(failureOf(Store::open(root, 0)), HasSubstr("format version 2, newer"));
+  EXPECT_THAT(failureOf(Store::open(root, 0)),
+              HasSubstr("format version " + std::to_string(store::formatVersion + 1) + ", newer"));
   EXPECT_EQ(must(readFile(dataFile("version"))), newer);
 }
 

@@ -35,8 +35,8 @@ StringRef bytesOfAll(ArrayRef<Use> uses) {
 
 } // namespace
 
-FileTime Recency::lastUse(const Digest& key) const {
-  const uint64_t tag = tagOf(key);
+FileTime Recency::lastUse(const Name& entry) const {
+  const uint64_t tag = tagOf(entry);
   const auto found = std::ranges::lower_bound(uses_, tag, {}, &Use::tag);
   return found != uses_.end() && found->tag == tag ? found->time : 0;
 }
@@ -57,7 +57,7 @@ Error UseLog::add(ArrayRef<ActionKey> keys) const {
   const FileTime now = currentFileTime();
   llvm::SmallVector<Use> uses;
   for (const ActionKey& key : keys)
-    uses.push_back({Recency::tagOf(key.digest), now});
+    uses.push_back({Recency::tagOf(Name::of(key)), now});
   CAIRN_ASSIGN(const Fd fd, createFile(folder_.uses(), O_APPEND));
   CAIRN_TRY(writeAll(fd.get(), bytesOfAll(uses)));
   const auto size = static_cast<uint64_t>(::lseek(fd.get(), 0, SEEK_CUR));

@@ -4,13 +4,13 @@
 //
 //   uses    = use*
 //   recency = use*              sorted by tag
-//   use     = tag:8 time:8      the tag is the XXH3 of the entry's key; the machine's byte order
+//   use     = tag:8 time:8      the tag is the XXH3 of the entry's name; the machine's byte order
 //
 // There is no checksum: damage can only change which entry goes first.
 #pragma once
 
 #include "store/folder.h"
-#include "store/object.h"
+#include "store/name.h"
 
 namespace cairn::store {
 
@@ -21,9 +21,9 @@ public:
     FileTime time;
   };
 
-  static uint64_t tagOf(const Digest& key) { return checksum(key.raw()); }
+  static uint64_t tagOf(const Name& entry) { return checksum(bytesOf(entry)); }
   /// 0 if the entry was never used.
-  FileTime lastUse(const Digest& key) const;
+  FileTime lastUse(const Name& entry) const;
   /// Forgets the uses of all other entries.
   void retain(std::vector<uint64_t> tags);
 
