@@ -99,3 +99,16 @@ for file in count.o liball.a libgnu.a; do
 done
 if cairn materialize count.o 2>message; then fail 'an object was taken for a ticket'; fi
 contains "$(<message)" 'count.o is neither a ticket nor an archive that holds one'
+
+# Objects that are assembled from fragments.
+export CAIRN_MODE=functions
+for tickets in 0 1; do
+  for name in main count twice; do CAIRN_TICKETS=$tickets cairn clang++-22 -O2 -g -c $name.cc; done
+  CAIRN_LOG=$TOP/assembled.log cairn clang++-22 main.o count.o twice.o -o "assembled$tickets"
+  ((tickets)) || plain_size=$(cat main.o count.o twice.o | wc -c)
+done
+cmp assembled0 assembled1
+./assembled1
+(($(counter fragments_compiled) > 0)) || fail 'nothing was cut into fragments'
+(($(jq -s '.[1].ticket_bytes_linked' "$TOP/assembled.log") < plain_size)) ||
+  fail 'a shared fragment reached the linker twice'

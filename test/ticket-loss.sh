@@ -58,7 +58,16 @@ rm program
 objcopy --redefine-sym value=other lib/value.o
 fails_naming 'ticket' clang-22 -shared lib/value.o
 
-# What LTO or a debugger must read is written out.
+# An object is compiled again in its own mode.
+for name in main lib/value; do CAIRN_MODE=functions cairn clang-22 -O2 -c $name.c -o $name.o; done
+cairn clang-22 main.o lib/value.o -o expected
+cairn clear >/dev/null
+cairn clang-22 main.o lib/value.o -o program
+cmp program expected
+
+# What LTO, a debugger or clang must read is written out.
+put a.h 'struct S { int s; };'
+cached clang-22 -g -gmodules -xc-header -c a.h -o a.pch
 for flag in -flto -gsplit-dwarf=single; do cached clang-22 -g $flag -c main.c; done
 cairn gcc -flto -c main.c
 contains "$(readelf -S main.o)" .gnu.lto_

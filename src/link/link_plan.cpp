@@ -91,7 +91,7 @@ Error applyLinkerFlags(const InputArgList& options, LinkPlan& plan) {
 } // namespace
 
 Linking linkingOf(ArrayRef<std::string> arguments) {
-  if (llvm::is_contained(arguments, "-c"))
+  if (llvm::is_contained(arguments, "-c") || llvm::is_contained(arguments, "-cc1"))
     return Linking::No;
   const auto options = orNothing(parseDriverOptions(arguments));
   if (!options ||

@@ -43,6 +43,7 @@ ProcessSpec respell(const Command& command, const std::string& folder) {
       spec.variables.push_back(name.str());
   spec.variables.emplace_back("CAIRN_TICKETS=0");
   spec.variables.push_back(std::string("CAIRN_MODE=") + nameOf(command.mode));
+  spec.variables.push_back(std::string("CAIRN_MODE=") + nameOf(command.mode));
   return spec;
 }
 

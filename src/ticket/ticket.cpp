@@ -38,7 +38,8 @@ Expected<std::vector<Definition>> definitionsOf(const elf::File& file) {
   CAIRN_ASSIGN(const StringRef sectionNames, file.getSectionStringTable(sections));
   for (const Section& section : sections) {
     CAIRN_ASSIGN(const StringRef name, file.getSectionName(section, sectionNames));
-    if (name.starts_with(".gnu.lto_") || name == ".llvm.lto" || name.ends_with(".dwo"))
+    if (name.starts_with(".gnu.lto_") || name == ".llvm.lto" || name.ends_with(".dwo") ||
+        name == "__clangast")
       return makeError("other tools read its section " + name);
     if (section.sh_type != SHT_SYMTAB)
       continue;

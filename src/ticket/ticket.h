@@ -18,7 +18,8 @@
 namespace cairn {
 
 /// `name` is for the linker's message. Nothing for bytes that a ticket cannot stand for: all but
-/// x86-64 ELF objects, and those that LTO or a debugger would open by themselves.
+/// x86-64 ELF objects, and those that LTO, a debugger or clang (-gmodules) would open by
+/// themselves.
 std::optional<std::string> makeTicket(StringRef object, StringRef name, StringRef payload);
 
 bool isTicket(StringRef bytes);
