@@ -1,6 +1,5 @@
 """Rebuilding the includers of a project's most included header, with `ninja -j2`."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +10,6 @@ from bench.harness.build import DEBUG, OPTIMIZED, Build, let_files_age
 from bench.harness.process import BenchError
 from bench.harness.session import PLAIN, Session, reference
 from bench.harness.tools import Cairn, Counters
-from bench.projects.project import Project
 
 
 @dataclass(frozen=True)

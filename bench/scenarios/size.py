@@ -16,7 +16,7 @@ from bench.harness.session import Session
 from bench.harness.tools import Cache
 
 REVISIONS = 10
-FLAGS = (DEBUG, OPTIMIZED, ("-O2",))
+FLAGS: tuple[tuple[str, ...], ...] = (DEBUG, OPTIMIZED, ("-O2",))
 
 
 @dataclass(frozen=True)

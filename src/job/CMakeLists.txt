@@ -37,4 +37,4 @@ cairn_library(job
     verify.cpp
   USES cairn_store cairn_ticket)
 cairn_unit_test(job SOURCES compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
-                            history_test.cpp)
+                            history_test.cpp schema_test.cpp)

@@ -166,4 +166,8 @@ template <class T> struct ColumnSet : std::array<T, columnCount> {
 using Writers = ColumnSet<Writer>;
 using Readers = ColumnSet<Reader>;
 
+std::string closeColumns(const Writers& columns);
+/// Nothing unless the lengths add up.
+std::optional<Readers> openColumns(StringRef bytes);
+
 } // namespace cairn::objcodec

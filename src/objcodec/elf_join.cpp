@@ -107,8 +107,10 @@ private:
   }
 
   bool copy(StringRef bytes, size_t size) {
+    if (bytes.size() != size)
+      return false;
     out_.append(bytes);
-    return bytes.size() == size;
+    return true;
   }
 
   bool readRelocations(RelocationReader& reader, size_t size) {
@@ -174,18 +176,12 @@ private:
 } // namespace
 
 Expected<bool> joinColumns(StringRef bytes, function_ref<Error(StringRef)> sink) {
-  Reader in(bytes);
-  std::array<uint64_t, columnCount> lengths;
-  for (uint64_t& length : lengths)
-    length = in.number();
-  Readers columns;
-  for (auto [column, length] : llvm::zip_equal(columns, lengths))
-    column = Reader(in.bytes(length));
-  auto sections = in.atEnd() && !in.failed() ? Sections::read(columns) : std::nullopt;
+  std::optional<Readers> columns = openColumns(bytes);
+  auto sections = columns ? Sections::read(*columns) : std::nullopt;
   if (!sections)
     return false;
   Output out(sink);
-  const bool sound = Joiner(std::move(*sections), columns, out).run();
+  const bool sound = Joiner(std::move(*sections), *columns, out).run();
   CAIRN_TRY(out.finish());
   return sound;
 }

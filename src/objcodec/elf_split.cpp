@@ -106,19 +106,11 @@ private:
   }
 
   ElfColumns gather() const {
-    Writer all;
-    size_t total = columnCount * maxNumberSize;
-    for (const Writer& column : columns_)
-      total += column.data.size();
-    all.data.reserve(total);
-    for (const Writer& column : columns_)
-      all.number(column.data.size());
-    std::vector<size_t> ends;
-    for (const Writer& column : columns_) {
-      all.bytes(column.data);
-      ends.push_back(all.data.size());
-    }
-    return {std::move(all.data), std::move(ends)};
+    ElfColumns all{closeColumns(columns_), std::vector<size_t>(columnCount)};
+    size_t end = all.bytes.size();
+    for (size_t number = columnCount; number-- > 0; end -= columns_.at(number).data.size())
+      all.ends[number] = end;
+    return all;
   }
 
   Sections sections_;

@@ -5,5 +5,5 @@ cairn_library(store
           use_log.cpp
   USES cairn_objcodec dep::lmdb)
 cairn_unit_test(store
-  SOURCES collector_test.cpp concurrency_test.cpp fault_guard_test.cpp record_test.cpp
-          repair_test.cpp store_test.cpp table_test.cpp)
+  SOURCES collector_test.cpp concurrency_test.cpp delta_test.cpp fault_guard_test.cpp
+          record_test.cpp repair_test.cpp store_test.cpp table_test.cpp)

@@ -8,7 +8,7 @@
 // was found damaged. Rows are never deleted: the collector writes a new file without them.
 #pragma once
 
-#include "store/packs.h"
+#include "store/loader.h"
 #include "store/table_reader.h"
 
 namespace cairn::store {
@@ -50,6 +50,18 @@ private:
   Error forEachRow(Space first, Space last, function_ref<Error(const Name&, StringRef)> visit);
 
   TableReader table_;
+};
+
+class IndexFinder : public Finder {
+public:
+  explicit IndexFinder(Index& index) : index_(index) {}
+
+  Expected<std::optional<Location>> locate(const Name& name) const override {
+    return index_.locate(name);
+  }
+
+private:
+  Index& index_;
 };
 
 } // namespace cairn::store

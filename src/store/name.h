@@ -2,7 +2,7 @@
 
 #include "store/object.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <algorithm>
 
 namespace cairn::store {
 

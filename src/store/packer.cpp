@@ -23,18 +23,6 @@ size_t maxDepthFor(size_t imageSize) { return imageSize <= largeImage ? 4 : 2; }
 /// Of these, so many may be other members of a family.
 constexpr size_t maxFamilyDepth = 2;
 
-class IndexFinder : public Finder {
-public:
-  explicit IndexFinder(Index& index) : index_(index) {}
-
-  Expected<std::optional<Location>> locate(const Name& name) const override {
-    return index_.locate(name);
-  }
-
-private:
-  Index& index_;
-};
-
 /// The base for a new version, when the last one's chain is full.
 std::optional<Name> ancestorIn(ArrayRef<Link> chain, size_t maxDepth) {
   uint64_t above = 0;
