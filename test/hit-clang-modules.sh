@@ -54,6 +54,19 @@ cached "${cc[@]}" -c c.c
 put inc/module.private.modulemap 'module extra {}'
 cached "${cc[@]}" -c a.c
 
+# A module's bytes depend on the name under which its map was first reached.
+put where/module.modulemap 'module inner { header "inner.h" export * }'
+put where/inner.h 'static inline const char* where(void) { return __FILE__; }'
+put outer/module.modulemap 'module outer { header "outer.h" export * }'
+put outer/outer.h '#include <inner.h>'
+put direct.c '#include "outer/../where/inner.h"' '#include <outer.h>' 'void* p = where;'
+put indirect.c '#include <outer.h>' 'void* p = where;'
+for source in direct.c indirect.c direct.c; do
+  echo '// again' >>$source
+  cairn server stop >/dev/null
+  miss "${cc[@]}" -Iouter -Iwhere -c $source
+done
+
 # A map can claim a header by its time.
 put timed/module.modulemap 'module timed { header "timed.h" { size 16 mtime 1000 } }'
 printf 'extern int t;  \n' >timed/timed.h

@@ -58,10 +58,12 @@ made clock "${modules[@]}" m.cc
 
 touch -d 2020-01-01 all.h
 make=(clang++-14 -x c++-header all.h -o all.pch)
-use=(clang++-14 -include-pch all.pch -c a.cc)
+put flags.rsp '-include-pch all.pch'
+use=(clang++-14 @flags.rsp -c a.cc)
 cached "${make[@]}"
 cached "${use[@]}"
 rm all.pch
+touch -d 2020-01-01 flags.rsp
 hit "${make[@]}"
 hit "${use[@]}"
 touch -d 2021-01-01 all.h

@@ -29,6 +29,9 @@ protected:
     observer_.ended(this->getCompilerInstance());
   }
 
+  CompileObserver& observer() { return observer_; }
+
+private:
   CompileObserver& observer_;
 };
 
@@ -38,10 +41,10 @@ public:
 
 private:
   bool BeginSourceFileAction(clang::CompilerInstance& compiler) override {
-    this->observer_.opened(compiler, *this);
+    this->observer().opened(compiler, *this);
     compiler.getCodeGenOpts().PassBuilderCallbacks.emplace_back(
         [this, &compiler](llvm::PassBuilder& passes) {
-          this->observer_.generated(compiler, passes, *this->getCodeGenerator()->GetModule());
+          this->observer().generated(compiler, passes, *this->getCodeGenerator()->GetModule());
         });
     return Action::BeginSourceFileAction(compiler);
   }

@@ -64,7 +64,7 @@ std::vector<LoadedModule> StoredModules::findModule(const ModuleQuery& query) {
       claims_[*key] = std::move(*claim);
       break;
     }
-    awaitBackground(storeFolder_, *key);
+    awaitBackground(storeFolder_, key);
   }
   return {};
 }

@@ -63,12 +63,12 @@ void excuseBuildTime(std::vector<Event>& events, ArrayRef<OutputFile> outputs) {
     events.erase(look);
 }
 
-void recordSizesAndTimes(ArrayRef<Event> events, const CompilePlan& plan,
-                         ArrayRef<OutputFile> outputs, FactRecorder& recorder) {
-  if (plan.family != CompilerFamily::Clang)
+void recordSizesAndTimes(ArrayRef<Event> events, const Task& task, ArrayRef<OutputFile> outputs,
+                         FactRecorder& recorder) {
+  if (task.plan.family != CompilerFamily::Clang)
     return;
   std::set<FileIdentity> read, asts;
-  bool hasTimes = plan.comparesTimes;
+  bool hasTimes = task.plan.comparesTimes;
   for (const Event& event : events) {
     if (event.reads())
       read.insert(event.status.identity);
@@ -86,10 +86,13 @@ void recordSizesAndTimes(ArrayRef<Event> events, const CompilePlan& plan,
   if (astCount == 0 && !hasTimes)
     return;
 
+  // The time of an AST file is noted only in another one, and that of a response file nowhere.
+  std::set<FileIdentity> unnoted = astCount == 1 ? asts : std::set<FileIdentity>();
+  for (StringRef argument : task.givenArguments)
+    if (const auto status = argument.consume_front("@") ? statPath(argument) : std::nullopt)
+      unnoted.insert(status->identity);
   for (const Event& event : events) {
-    // The time of an AST file is noted only in another one.
-    if (!event.looksUp() || !event.status.isRegular() ||
-        (astCount == 1 && asts.contains(event.status.identity)))
+    if (!event.looksUp() || !event.status.isRegular() || unnoted.contains(event.status.identity))
       continue;
     const FactKind kind = hasTimes ? FactKind::Stamp : FactKind::Size;
     if (hasTimes || !read.contains(event.status.identity))

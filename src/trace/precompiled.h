@@ -14,8 +14,8 @@ void refuseModuleCache(ArrayRef<Event> events, FactRecorder& recorder);
 void excuseBuildTime(std::vector<Event>& events, ArrayRef<OutputFile> outputs);
 
 /// Clang compares the sizes and times that such files note of their inputs with the present ones.
-void recordSizesAndTimes(ArrayRef<Event> events, const CompilePlan& plan,
-                         ArrayRef<OutputFile> outputs, FactRecorder& recorder);
+void recordSizesAndTimes(ArrayRef<Event> events, const Task& task, ArrayRef<OutputFile> outputs,
+                         FactRecorder& recorder);
 
 /// Whether the search path can show in other ways than in what an #include finds.
 bool showsSearchPath(ArrayRef<Event> events, ArrayRef<OutputFile> outputs);

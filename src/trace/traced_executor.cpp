@@ -23,7 +23,7 @@ void describe(std::vector<Event> events, const Task& task, Stage stage, FileTime
   execution.removed = std::move(effects.removed);
   if (stage == Stage::Compile) {
     excuseBuildTime(events, execution.outputs);
-    recordSizesAndTimes(events, task.plan, execution.outputs, recorder);
+    recordSizesAndTimes(events, task, execution.outputs, recorder);
   }
   recordInputs(events, task, stage, startedAt, recorder);
   recordVariables(events, task.plan.family, recorder);
