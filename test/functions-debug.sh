@@ -56,9 +56,9 @@ contains "$(llvm-dwarfdump-22 ours.o | grep DW_AT_count)" "($length)"
 
 # frames OBJECT: the inlined frames of each call.
 frames() {
-  clang++-22 "$1" -o program
-  llvm-objdump-22 -d program | awk '/call.*observe/ { print "0x" $1 }' | tr -d : |
-    llvm-symbolizer-22 --obj=program
+  clang++-22 "$1" -o "$1.program"
+  llvm-objdump-22 -d "$1.program" | awk '/call.*observe/ { print "0x" $1 }' | tr -d : |
+    llvm-symbolizer-22 --obj="$1.program"
 }
 for flags in -gline-tables-only '-g -gz=zlib' '-g -fstandalone-debug -gembed-source' '-g -gstrict-dwarf'; do
   read -ra cc <<<"$flags"
@@ -66,5 +66,5 @@ for flags in -gline-tables-only '-g -gz=zlib' '-g -fstandalone-debug -gembed-sou
   llvm-dwarfdump-22 --verify --quiet ours.o
   contains "$(frames ours.o)" inner
   diff <(frames plain.o) <(frames ours.o) >&2
-  [[ $flags != *-gz* ]] || llvm-readelf-22 --sections ours.o | grep -qE '\.debug_info .* C '
+  [[ $flags != *-gz* ]] || contains "$(llvm-readelf-22 --sections ours.o | grep ' \.debug_info')" ' C '
 done

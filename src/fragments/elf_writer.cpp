@@ -120,7 +120,7 @@ private:
 
   void add(StringRef name, Elf64_Shdr header, StringRef bytes) {
     file_.resize(
-        llvm::alignTo(file_.size(), header.sh_type == SHT_NOBITS ? 1 : header.sh_addralign));
+        llvm::alignTo(file_.size(), header.sh_addralign));
     header.sh_name = nameOffset(name);
     header.sh_offset = file_.size();
     header.sh_size += bytes.size();

@@ -1,0 +1,29 @@
+// Learns whether the checkout's path came into the program. Searching the object would not tell: a
+// type may hold only the length of `__FILE__`, and a constant only its hash.
+#pragma once
+
+#include "job/checkout.h"
+
+#include <llvm/ADT/StringSet.h>
+
+namespace clang {
+class CompilerInstance;
+} // namespace clang
+
+namespace cairn {
+
+class PathWatch {
+public:
+  void attach(clang::CompilerInstance& compiler);
+  /// Once the file is parsed, and while its AST is there.
+  PathReach judge(clang::CompilerInstance& compiler, StringRef root) const;
+
+private:
+  class Callbacks;
+
+  llvm::StringSet<> expansions_; ///< Of `__FILE__` and `__BASE_FILE__`.
+  bool namesFunctions_ = false;
+  bool hasAbsoluteLineDirective_ = false;
+};
+
+} // namespace cairn

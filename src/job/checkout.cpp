@@ -1,0 +1,46 @@
+#include "job/checkout.h"
+
+#include "job/report.h"
+#include "job/wording.h"
+#include "rebase/move.h"
+#include "support/file.h"
+
+#include <llvm/Support/Path.h>
+
+namespace cairn {
+namespace {
+
+constexpr auto wordings = makeWordings<Tie>({
+    {"code", "its path may have reached code or data, as through __FILE__"},
+    {"debug_info", "its path is in debug info that cannot be rewritten exactly"},
+    {"flag", "a flag lets its path show in ways that cannot be rewritten"},
+    {"text", "an input spells out its path"},
+    {"messages", "its path is in messages that cannot be rewritten exactly"},
+    {"output", "its path is in an output that cannot be rewritten"},
+    {"neighbour", "an input outside the checkout shares more of its path with one of the two"},
+});
+
+/// The nearest of `folder` and those above it that holds `name`.
+std::optional<StringRef> findAbove(StringRef folder, StringRef name) {
+  for (; folder.size() > 1; folder = llvm::sys::path::parent_path(folder))
+    if (statPath(folder + "/" + name))
+      return folder;
+  return std::nullopt;
+}
+
+} // namespace
+
+StringRef describe(Tie tie) { return wordings[tie].description; }
+
+std::string findRoot(StringRef directory, StringRef source) {
+  if (const auto build = findAbove(directory, "CMakeCache.txt")) {
+    const std::string cache = orNothing(readFile(*build + "/CMakeCache.txt")).value_or("");
+    const StringRef home = StringRef(cache).split("\nCMAKE_HOME_DIRECTORY:INTERNAL=").second;
+    return rebase::commonFolder(*build, home.take_front(home.find_first_of("\r\n"))).str();
+  }
+  const std::string path = canonicalOutput(directory, source);
+  const StringRef folder = path.empty() ? directory : llvm::sys::path::parent_path(path);
+  return rebase::commonFolder(directory, findAbove(folder, ".git").value_or(folder)).str();
+}
+
+} // namespace cairn

@@ -1,0 +1,174 @@
+#include "job/transfer.h"
+
+#include "rebase/debug_info.h"
+#include "rebase/depfile.h"
+#include "rebase/messages.h"
+#include "support/process.h"
+
+#include <unistd.h>
+
+namespace cairn {
+namespace {
+
+using rebase::isUnder;
+using rebase::mentions;
+
+/// The distribution's own files know of no checkout.
+bool isSystemFile(StringRef path) {
+  return llvm::any_of(std::array{"/usr", "/lib", "/lib64", "/bin", "/etc"},
+                      [&](StringRef folder) { return isUnder(path, folder); }) &&
+         !isUnder(path, "/usr/local") && !isUnder(path, "/usr/src");
+}
+
+/// Machine code does not make a compiler or a linker open a file, and it is large.
+bool spellsOut(const std::string& path, StringRef root) {
+  const auto file = orNothing(openFile(path, O_RDONLY | O_NONBLOCK));
+  std::array<char, 8> start{};
+  if (!file || ::pread(file->get(), start.data(), start.size(), 0) < 0)
+    return true;
+  const StringRef magic(start.data(), start.size());
+  if (magic.starts_with("\177ELF") || magic == "!<arch>\n")
+    return false;
+  const auto text = orNothing(readAll(file->get()));
+  return !text || mentions(*text, root);
+}
+
+} // namespace
+
+std::vector<Fact> Transfer::facts() const {
+  std::vector<Fact> facts = facts_;
+  for (Fact& fact : facts)
+    fact.subject = move_(fact.subject);
+  return facts;
+}
+
+std::vector<std::string> Transfer::inputs() const {
+  std::vector<std::string> paths;
+  for (const Fact& fact : facts_)
+    if (fact.kind == FactKind::Content)
+      paths.push_back(fact.subject);
+  return paths;
+}
+
+bool Transfer::mapsWholeRoot(bool PrefixMap::* kind) const {
+  return llvm::any_of(command_.prefixMaps,
+                      [&](const PrefixMap& map) { return map.*kind && map.from == move_.to; });
+}
+
+std::optional<Knot> Transfer::findKnotInFlags() const {
+  if (command_.tyingFlag)
+    return Knot{Tie::Flag, *command_.tyingFlag};
+  // What is not marked as the root is the same text in both commands.
+  const Command& marked = command_.command;
+  std::vector<StringRef> texts{marked.program};
+  for (const StringRef word : llvm::concat<const std::string>(marked.arguments, marked.variables))
+    if (!word.contains('\0'))
+      texts.push_back(word);
+  for (const PrefixMap& map : command_.prefixMaps)
+    texts.emplace_back(map.to);
+  for (const StringRef text : texts)
+    for (const std::string& root : {move_.from, move_.to})
+      if (text.starts_with("-") ? text.contains(root) : mentions(text, root))
+        return Knot{Tie::Flag, text.str()};
+  // A prefix map looks at characters, not at whole names.
+  for (const PrefixMap& map : command_.prefixMaps)
+    if (!isUnder(map.from, move_.to) &&
+        (move_.from.starts_with(map.from) || move_.to.starts_with(map.from)))
+      return Knot{Tie::Flag, "a prefix map of " + map.from + ", which is above the checkout"};
+  // Clang splits each name in debug info where it parts from the compilation's folder.
+  std::vector<std::string> folders = command_.compilationFolders;
+  for (const PrefixMap& map : command_.prefixMaps)
+    if (map.mapsDebugInfo)
+      folders.push_back(map.to);
+  if (!mapsWholeRoot(&PrefixMap::mapsDebugInfo))
+    for (const std::string& folder : folders)
+      if (folder.starts_with("/"))
+        return Knot{Tie::Flag, "debug info that is moved to " + folder + " only in part"};
+  return std::nullopt;
+}
+
+std::optional<Knot> Transfer::findKnotInInputs() const {
+  for (const std::string& path : inputs()) {
+    const bool isInside = isUnder(path, move_.from);
+    if (!isInside && (isUnder(path, move_.to) ||
+                      (!command_.prefixMaps.empty() &&
+                       (path.starts_with(move_.from) || path.starts_with(move_.to)))))
+      return Knot{Tie::Neighbour, path};
+    // An #include of an absolute name would read the other checkout's file from here too.
+    if ((isInside || !isSystemFile(path)) && spellsOut(move_(path), move_.from))
+      return Knot{Tie::Text, move_(path)};
+  }
+  return std::nullopt;
+}
+
+/// For a compiler that cannot be watched from within.
+bool Transfer::mayExpandToRoot() const {
+  if (mapsWholeRoot(&PrefixMap::mapsMacros) ||
+      llvm::none_of(inputs(), [&](const std::string& path) { return isUnder(path, move_.from); }))
+    return false;
+  const auto run = orNothing(runCaptured({command_.command.program, command_.preprocessing}));
+  if (!run || !run->status.succeeded())
+    return true;
+  const StringRef text = run->out;
+  return text.contains(move_.to) || text.contains("__builtin_FILE") ||
+         text.contains("__builtin_source_location") ||
+         (plan_.family == CompilerFamily::Clang && text.contains("__PRETTY_FUNCTION__"));
+}
+
+std::optional<Knot> Transfer::findKnot() const {
+  if (move_.isNone())
+    return std::nullopt;
+  if (auto knot = findKnotInFlags())
+    return knot;
+  if (reach_ == PathReach::Something)
+    return Knot{Tie::Code};
+  return findKnotInInputs();
+}
+
+std::optional<Knot> Transfer::rewriteObject(std::string& bytes) const {
+  if (reach_ != PathReach::Nothing)
+    return Knot{isLink() ? Tie::Output : Tie::DebugInfo};
+  for (const std::string& path : inputs())
+    if (!isUnder(path, move_.from) &&
+        rebase::commonFolder(move_.from, path) != rebase::commonFolder(move_.to, path))
+      return Knot{Tie::Neighbour, path};
+  auto rewritten = rebase::rebaseObject(bytes, move_);
+  if (!rewritten)
+    return Knot{Tie::DebugInfo};
+  bytes = std::move(*rewritten);
+  return std::nullopt;
+}
+
+std::optional<Knot> Transfer::rewrite(Product& product) const {
+  if (move_.isNone())
+    return std::nullopt;
+  const auto style = plan_.family == CompilerFamily::Clang ? rebase::DepfileStyle::Clang
+                                                           : rebase::DepfileStyle::Gcc;
+  const bool mayBeCompressed = !mapsWholeRoot(&PrefixMap::mapsDebugInfo) && command_.compresses;
+  for (OutputFile& output : product.outputs) {
+    output.path = move_(output.path);
+    if (output.path == plan_.output && mayBeCompressed)
+      return Knot{Tie::Flag, "-gz"};
+    if (output.path == plan_.output && (isLink() || output.bytes.starts_with("\177ELF"))) {
+      if (auto knot = mentions(output.bytes, move_.from) ? rewriteObject(output.bytes) : std::nullopt)
+        return knot;
+    } else if (auto text = isLink() ? std::nullopt : rebaseDepfile(output.bytes, move_, style)) {
+      output.bytes = std::move(*text);
+    } else if (!isLink() || mentions(output.bytes, move_.from)) {
+      return Knot{Tie::Output, output.path};
+    }
+  }
+  for (std::string* text : {&product.out, &product.err}) {
+    auto rewritten = rebaseMessages(*text, move_, inputs());
+    // On a terminal clang wraps its messages.
+    if (!rewritten || (*rewritten != *text && ::isatty(STDERR_FILENO) != 0) ||
+        (text == &product.out && !text->empty()))
+      return Knot{Tie::Messages};
+    *text = std::move(*rewritten);
+  }
+  if (!isLink() && reach_ == PathReach::Unknown && mayExpandToRoot())
+    return Knot{Tie::Code};
+  return std::nullopt;
+}
+
+} // namespace cairn

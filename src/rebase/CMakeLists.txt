@@ -1,0 +1,1 @@
+cairn_library(rebase SOURCES debug_info.cpp depfile.cpp messages.cpp move.cpp USES cairn_ticket)
