@@ -60,7 +60,7 @@ frames() {
   llvm-objdump-22 -d "$1.program" | awk '/call.*observe/ { print "0x" $1 }' | tr -d : |
     llvm-symbolizer-22 --obj="$1.program"
 }
-for flags in -gline-tables-only '-g -gz=zlib' '-g -fstandalone-debug -gembed-source' '-g -gstrict-dwarf'; do
+for flags in -gline-tables-only '-g -gz=zlib' '-g -fstandalone-debug -gembed-source' '-g -gstrict-dwarf' -glldb; do
   read -ra cc <<<"$flags"
   assembled clang++-22 -O2 "${cc[@]}" -w a.cc
   llvm-dwarfdump-22 --verify --quiet ours.o
@@ -68,3 +68,8 @@ for flags in -gline-tables-only '-g -gz=zlib' '-g -fstandalone-debug -gembed-sou
   diff <(frames plain.o) <(frames ours.o) >&2
   [[ $flags != *-gz* ]] || contains "$(llvm-readelf-22 --sections ours.o | grep ' \.debug_info')" ' C '
 done
+
+put b.c 'static int limit = 7;' 'int main(int count, char **words) { return count > limit; }'
+assembled clang-22 -O2 -g b.c
+clang-22 ours.o -o ours
+contains "$(gdb --batch -ex 'print limit' ours)" '= 7'

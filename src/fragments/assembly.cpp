@@ -10,7 +10,6 @@
 #include "fragments/supply.h"
 #include "fragments/warnings.h"
 
-#include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/BinaryFormat/ELF.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Target/TargetMachine.h>
@@ -32,8 +31,9 @@ public:
   /// All that leaves the module unchanged.
   Error prepare() {
     CAIRN_TRY(checkModule(module_));
-    CAIRN_TRY(symbols_.read(module_, llvm::TargetLibraryInfo(request_.toolchain.library)));
+    CAIRN_TRY(symbols_.read(module_, request_.toolchain.library));
     CAIRN_TRY(takeFingerprints(symbols_, request_.isLoose));
+    CAIRN_TRY(checkAliases(symbols_));
     decideSharing(symbols_);
     CAIRN_TRY(gatherFragments());
     CAIRN_TRY(mergeCode());
@@ -49,7 +49,7 @@ public:
     CAIRN_TRY(merger_.add(data));
     if (!module_.debug_compile_units().empty())
       CAIRN_TRY(assembleDebugInfo(merger_, survey_, module_.getDwarfVersion()));
-    restoreLinkage();
+    CAIRN_TRY(restoreLinkage());
     if (compression_ != llvm::DebugCompressionType::None)
       compressDebugSections(merger_.object(), compression_);
     result_.object = writeElf(merger_.object());
@@ -74,6 +74,7 @@ private:
         if (const auto& obstacle = fragment.obstacle)
           return obstacleError(obstacle->reason,
                                obstacle->detail.empty() ? function->name : obstacle->detail);
+        CAIRN_TRY(checkUses(symbols_, fragment.code));
         liveness_->addUsesOf(fragment.code);
       }
     }
@@ -96,7 +97,7 @@ private:
     return merger_.checkLabels();
   }
 
-  void restoreLinkage() {
+  Error restoreLinkage() {
     // As AsmPrinter::getSymbolPreferLocal does, for -fno-semantic-interposition.
     const bool isShared = request_.toolchain.machine.getRelocationModel() != llvm::Reloc::Static &&
                           module_.getPIELevel() == llvm::PIELevel::Default;
@@ -104,14 +105,15 @@ private:
     for (const Symbol& symbol : symbols_.all()) {
       const llvm::GlobalValue& global = *symbol.global;
       if (global.hasPrivateLinkage())
-        merger_.makeLocal(symbol.name,
-                          (".L" + (global.hasName() ? global.getName() : symbol.name)).str());
+        CAIRN_TRY(merger_.makeLocal(
+            symbol.name, (".L" + (global.hasName() ? global.getName() : symbol.name)).str()));
       else if (global.hasLocalLinkage())
-        merger_.makeLocal(symbol.name, symbol.name);
+        CAIRN_TRY(merger_.makeLocal(symbol.name, symbol.name));
       else if (isShared && global.isDSOLocal() && global.canBenefitFromLocalAlias())
         boundLocally.emplace_back(symbol.name);
     }
     merger_.bindLocally(boundLocally);
+    return Error::success();
   }
 
   void report() {

@@ -5,6 +5,7 @@
 #include <llvm/Analysis/RuntimeLibcallInfo.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
@@ -29,6 +30,15 @@ void allowConversionsInDwarf(bool allowed) {
   constexpr StringRef name = "dwarf-op-convert";
   if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))
     option->addOccurrence(0, name, allowed ? "Default" : "Disable");
+}
+
+bool hasAssembly(const llvm::Module& module) {
+  for (const llvm::Function& function : module)
+    for (const llvm::Instruction& instruction : llvm::instructions(function))
+      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
+          call && call->isInlineAsm())
+        return true;
+  return false;
 }
 
 struct CodeGenerator {
@@ -66,8 +76,9 @@ struct Backend::State {
   llvm::ModuleAnalysisManager modules;
   std::shared_ptr<bool> isInUse = std::make_shared<bool>(true);
   /// Building one takes as long as compiling a small function, and LLVM resets them after a module
-  /// (`llc -compile-twice`). Only whether that module had unwind tables stays with the AsmPrinter,
-  /// so there is one for each answer.
+  /// (`llc -compile-twice`). Two things stay with the AsmPrinter: whether that module had unwind
+  /// tables, so there is one for each answer; and its count for `%=`, so assembly code gets its
+  /// own.
   std::array<std::unique_ptr<CodeGenerator>, 2> generators;
   void run(llvm::ModulePassManager passes, llvm::Module& module) {
     passes.run(module, modules);
@@ -117,7 +128,9 @@ Expected<std::string> Backend::emitObject(llvm::Module& module) {
   const bool unwinds = llvm::any_of(module, [](const llvm::Function& function) {
     return !function.isDeclarationForLinker() && function.needsUnwindTableEntry();
   });
-  std::unique_ptr<CodeGenerator>& generator = state_->generators[unwinds ? 1 : 0];
+  std::unique_ptr<CodeGenerator> own;
+  std::unique_ptr<CodeGenerator>& generator =
+      hasAssembly(module) ? own : state_->generators[unwinds ? 1 : 0];
   if (!generator) {
     CAIRN_ASSIGN(generator, makeCodeGenerator(state_->toolchain));
   }

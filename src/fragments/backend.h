@@ -20,7 +20,7 @@ namespace cairn::fragments {
 struct Toolchain {
   llvm::PassBuilder& passes;
   llvm::TargetMachine& machine;
-  const llvm::TargetLibraryInfoImpl& library;
+  llvm::TargetLibraryInfoImpl& library;
   llvm::OptimizationLevel level;
 };
 

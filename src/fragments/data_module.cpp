@@ -3,6 +3,7 @@
 #include "fragments/warnings.h"
 
 #include <llvm/BinaryFormat/Dwarf.h>
+#include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
 
@@ -34,6 +35,14 @@ void addHandles(llvm::DICompileUnit& unit, const DebugSurvey& survey) {
   unit.replaceImportedEntities(llvm::MDTuple::get(context, imports));
 }
 
+/// Its readers have all folded its value in, but a debugger should still show it.
+bool isFoldedStatic(const Symbol& symbol) {
+  const auto* variable = dyn_cast<llvm::GlobalVariable>(symbol.global);
+  return variable != nullptr && symbol.isConstant && !variable->isConstant() &&
+         variable->hasMetadata(llvm::LLVMContext::MD_dbg) &&
+         llvm::isa<llvm::ConstantInt, llvm::ConstantFP>(variable->getInitializer());
+}
+
 void moveDebugInfo(ModuleCopier& copier, const Symbol& symbol, bool isLive) {
   // A template's argument may be a global.
   if (symbol.global->isUsedByMetadata()) {
@@ -54,10 +63,12 @@ void moveDebugInfo(ModuleCopier& copier, const Symbol& symbol, bool isLive) {
 Expected<ElfObject> compileData(llvm::Module& source, const SymbolTable& symbols,
                                 const llvm::DenseSet<const Symbol*>& live,
                                 const DebugSurvey& survey, Backend& backend, LiteralTypes& types) {
+  const auto isKept = [&](const Symbol& symbol) {
+    return live.contains(&symbol) || isFoldedStatic(symbol);
+  };
   std::vector<const Symbol*> data;
   for (const Symbol& symbol : symbols.all())
-    if (live.contains(&symbol) && symbol.isEmittable() && !symbol.isFunction() &&
-        symbol.owner == nullptr)
+    if (isKept(symbol) && symbol.isEmittable() && !symbol.isFunction() && symbol.owner == nullptr)
       data.push_back(&symbol);
   // It is never freed: the source's debug info comes to refer to it.
   auto& copier = *new ModuleCopier(source, symbols, types);
@@ -71,7 +82,7 @@ Expected<ElfObject> compileData(llvm::Module& source, const SymbolTable& symbols
         module.getOrInsertNamedMetadata(list.getName())->addOperand(node);
   for (llvm::DICompileUnit* unit : source.debug_compile_units()) {
     for (const Symbol& symbol : symbols.all())
-      moveDebugInfo(copier, symbol, live.contains(&symbol));
+      moveDebugInfo(copier, symbol, isKept(symbol));
     addHandles(*unit, survey);
   }
 

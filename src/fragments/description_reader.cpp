@@ -136,6 +136,7 @@ private:
       case DW_AT_decl_file:
       case DW_AT_type:
       case DW_AT_external:
+      case DW_AT_APPLE_optimized:
       case DW_AT_high_pc:
       case DW_AT_ranges:
         break;

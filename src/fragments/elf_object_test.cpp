@@ -78,7 +78,7 @@ TEST(ObjectMerger, ResolvesSymbolsAndShiftsRelocations) {
   ObjectMerger merger(/*keepsSectionsApart=*/false);
   llvm::cantFail(merger.add(function("f", STB_GLOBAL, "g")));
   llvm::cantFail(merger.add(function("g", STB_GLOBAL, "f")));
-  merger.makeLocal("g", "g.local");
+  llvm::cantFail(merger.makeLocal("g", "g.local"));
 
   const ElfObject& object = merger.object();
   ASSERT_EQ(object.sections.size(), 1U);

@@ -119,8 +119,7 @@ private:
   uint32_t nameOffset(StringRef name) { return name.empty() ? 0 : names_.add(name); }
 
   void add(StringRef name, Elf64_Shdr header, StringRef bytes) {
-    file_.resize(
-        llvm::alignTo(file_.size(), header.sh_addralign));
+    file_.resize(llvm::alignTo(file_.size(), header.sh_addralign));
     header.sh_name = nameOffset(name);
     header.sh_offset = file_.size();
     header.sh_size += bytes.size();

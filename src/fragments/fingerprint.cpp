@@ -2,6 +2,7 @@
 
 #include "fragments/ir_writer.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/Module.h>
 
 namespace cairn::fragments {
@@ -9,7 +10,7 @@ namespace {
 
 using llvm::dyn_cast;
 
-/// All that the `copyAttributesFrom` of its class copies.
+/// All that ModuleCopier::copyProperties copies.
 void spellDeclaration(IrWriter& out, const Symbol& symbol) {
   const llvm::GlobalValue& global = *symbol.global;
   out.text(symbol.name);
@@ -78,6 +79,7 @@ Expected<Digest> fingerprintSettings(const llvm::Module& module, const SymbolTab
   IrWriter out(symbols);
   out.text(module.getTargetTriple().str());
   out.text(module.getDataLayoutStr());
+  out.text(llvm::join(symbols.takenNames(), " "));
   out.number(static_cast<int>(module.debug_compile_units().empty()));
   if (const llvm::NamedMDNode* flags = module.getModuleFlagsMetadata())
     for (const llvm::MDNode* flag : flags->operands())

@@ -125,14 +125,18 @@ void IrWriter::attributes(llvm::AttributeList list) {
   });
 }
 
-void IrWriter::reference(const llvm::GlobalValue& global, bool isCall) {
+void IrWriter::reference(const llvm::GlobalValue& global, const llvm::CallBase* call) {
   Symbol* symbol = symbols_[global].target;
   std::vector<Reference>& references = definition_.references;
   const auto [entry, added] = references_.try_emplace(symbol, references.size());
   if (added)
     references.push_back({symbol});
   ++references[entry->second].uses;
-  references[entry->second].calls += isCall ? 1 : 0;
+  if (call != nullptr) {
+    ++references[entry->second].calls;
+    references[entry->second].forcesInlining |=
+        call->getAttributes().hasFnAttr(llvm::Attribute::AlwaysInline);
+  }
   number(llvm::Value::FunctionVal);
   number(entry->second);
   if (added)
@@ -178,7 +182,7 @@ void IrWriter::constant(const llvm::Constant& constant) {
 
 void IrWriter::value(const llvm::Value* value) {
   if (const auto* global = dyn_cast<llvm::GlobalValue>(value))
-    return reference(*global, /*isCall=*/false);
+    return reference(*global);
   // The kinds of instructions are left out, since they stand where each is defined.
   number(std::min<unsigned>(value->getValueID(), llvm::Value::InstructionVal));
   if (const auto* wrapped = dyn_cast<llvm::MetadataAsValue>(value))
@@ -399,7 +403,7 @@ void IrWriter::instruction(const llvm::Instruction& instruction, LooseTest isLoo
   definition_.callsIndirectly |= call != nullptr && call->isIndirectCall();
   for (const llvm::Use& operand : instruction.operands()) {
     if (call != nullptr && call->isCallee(&operand) && isa<llvm::GlobalValue>(operand))
-      reference(*cast<llvm::GlobalValue>(operand), /*isCall=*/true);
+      reference(*cast<llvm::GlobalValue>(operand), call);
     else if (!looseNumber(operand, isLoose))
       value(operand);
   }

@@ -10,6 +10,7 @@
 
 namespace llvm {
 class BasicBlock;
+class CallBase;
 class Constant;
 class DbgRecord;
 class DILocation;
@@ -49,7 +50,8 @@ private:
 
   void attribute(llvm::Attribute attribute);
   void constant(const llvm::Constant& constant);
-  void reference(const llvm::GlobalValue& global, bool isCall);
+  /// `call` is the one that it is the callee of.
+  void reference(const llvm::GlobalValue& global, const llvm::CallBase* call = nullptr);
   bool looseNumber(const llvm::Use& operand, LooseTest isLoose);
   void instruction(const llvm::Instruction& instruction, LooseTest isLoose);
   void specialState(const llvm::Instruction& instruction);

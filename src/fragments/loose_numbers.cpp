@@ -48,10 +48,13 @@ std::optional<uint32_t> numberPassedOn(const llvm::Use& operand) {
   if (number == nullptr || !number->getType()->isIntegerTy(32) || number->isZero() ||
       number->uge(limit))
     return std::nullopt;
+  // A local variable, or a parameter of what must be inlined, may go on to `__builtin_constant_p`.
   const auto* call = dyn_cast<llvm::CallBase>(operand.getUser());
-  if (call == nullptr ? !llvm::isa<llvm::StoreInst>(operand.getUser())
+  const auto* store = dyn_cast<llvm::StoreInst>(operand.getUser());
+  if (call == nullptr ? store == nullptr || llvm::isa<llvm::AllocaInst>(store->getPointerOperand())
                       : !call->isArgOperand(&operand) || call->isInlineAsm() ||
-                            call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic)
+                            call->getIntrinsicID() != llvm::Intrinsic::not_intrinsic ||
+                            call->hasFnAttr(llvm::Attribute::AlwaysInline))
     return std::nullopt;
   return number->getZExtValue();
 }

@@ -12,7 +12,7 @@ class Use;
 
 namespace cairn::fragments {
 
-/// Chooses the numbers of a function that are loose. Any choice gives right code.
+/// Chooses the numbers of a function that are loose. Any choice gives code that means the same.
 using LooseTest = function_ref<bool(const llvm::Function&, uint32_t)>;
 
 /// The operand's value, if it is a number that is stored or is a call's argument.

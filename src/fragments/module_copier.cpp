@@ -68,6 +68,7 @@ ModuleCopier::ModuleCopier(const llvm::Module& source, const SymbolTable& symbol
 
 ModuleCopier::~ModuleCopier() = default;
 
+/// Whatever is copied here must be in the key: see spellDeclaration in fingerprint.cpp.
 void ModuleCopier::copyProperties(GlobalValue& copy, const GlobalValue& original) {
   auto* function = dyn_cast<llvm::Function>(&copy);
   auto* variable = dyn_cast<llvm::GlobalVariable>(&copy);

@@ -77,10 +77,14 @@ Expected<SymbolIndex> ObjectMerger::addSymbol(ElfSymbol symbol) {
       (known.binding != STB_WEAK || symbol.binding != STB_WEAK))
     return obstacleError(FragmentUse::Assembly, symbol.name + " is defined twice");
   symbol.isAddressSignificant = known.isAddressSignificant |= symbol.isAddressSignificant;
-  if (!isDefined(known) && isDefined(symbol))
+  if (!isDefined(known) && isDefined(symbol)) {
     known = std::move(symbol);
-  else if (!isDefined(known))
-    known.type = std::max(known.type, symbol.type); // Only some uses show that it is thread-local.
+  } else if (!isDefined(known)) {
+    // A call that the back end adds knows nothing of the declaration, and has the defaults.
+    known.type = std::max(known.type, symbol.type);
+    known.binding = std::max(known.binding, symbol.binding);
+    known.visibility = std::max(known.visibility, symbol.visibility);
+  }
   return index;
 }
 
@@ -88,6 +92,12 @@ Error ObjectMerger::add(const ElfObject& piece) {
   ++pieces_;
   object_.osAbi = std::max(object_.osAbi, piece.osAbi);
   object_.listsSignificantAddresses |= piece.listsSignificantAddresses;
+
+  // In one file, `.pushsection` without flags means those of an earlier use.
+  for (const ElfSection& section : piece.sections)
+    if (const bool allocated = (section.flags & SHF_ALLOC) != 0;
+        isAllocated_.try_emplace(section.name, allocated).first->second != allocated)
+      return obstacleError(FragmentUse::Assembly, "the flags of the section " + section.name);
 
   const std::vector<bool> repeats = findRepeats(piece);
   std::vector<Placement> placements(piece.sections.size());
@@ -128,14 +138,27 @@ Error ObjectMerger::add(const ElfObject& piece) {
   return Error::success();
 }
 
-void ObjectMerger::makeLocal(StringRef global, StringRef name) {
+Error ObjectMerger::makeLocal(StringRef global, StringRef name) {
   const auto entry = globals_.find(global);
-  if (entry == globals_.end() || !isDefined(object_.symbols[entry->second]))
-    return;
+  if (entry == globals_.end())
+    return Error::success();
   ElfSymbol& symbol = object_.symbols[entry->second];
+  if (!isDefined(symbol)) {
+    if (!used_) {
+      used_.emplace();
+      for (const ElfSection& section : object_.sections)
+        for (const ElfRelocation& relocation : section.relocations)
+          if (relocation.symbol)
+            used_->insert(*relocation.symbol);
+    }
+    symbol = {};
+    return used_->contains(entry->second) ? makeError(name + " is used and not defined")
+                                          : Error::success();
+  }
   symbol.name = name;
   symbol.binding = STB_LOCAL;
   symbol.visibility = STV_DEFAULT;
+  return Error::success();
 }
 
 void ObjectMerger::bindLocally(ArrayRef<StringRef> globals) {

@@ -3,6 +3,7 @@
 
 #include "fragments/elf_object.h"
 
+#include <llvm/ADT/DenseSet.h>
 #include <llvm/ADT/StringMap.h>
 
 namespace cairn::fragments {
@@ -22,8 +23,9 @@ public:
   /// Fails if the piece defines a strong symbol again.
   Error add(const ElfObject& piece);
 
-  /// Turns a global symbol into a local one called `name`, if the object defines it.
-  void makeLocal(StringRef global, StringRef name);
+  /// Turns a global symbol into a local one called `name`. One that is undefined is dropped: code
+  /// mentions the strings of annotations, which are never written, but does not use them.
+  Error makeLocal(StringRef global, StringRef name);
   /// Makes code reach these symbols directly, even in a shared library that exports them.
   void bindLocally(ArrayRef<StringRef> globals);
   /// Fails if a symbol is undefined though a piece has a local one of its name. Only assembly code
@@ -49,6 +51,8 @@ private:
   ElfObject object_;
   llvm::StringMap<SectionIndex> sections_;
   llvm::StringMap<SymbolIndex> globals_;
+  llvm::StringMap<bool> isAllocated_;               ///< By the names of sections.
+  std::optional<llvm::DenseSet<SymbolIndex>> used_; ///< By relocations, once `makeLocal` needs it.
   std::vector<std::optional<SymbolIndex>> sectionSymbols_;
 };
 

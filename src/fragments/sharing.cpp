@@ -7,7 +7,6 @@
 namespace cairn::fragments {
 namespace {
 
-using llvm::cast;
 using llvm::dyn_cast;
 using llvm::isa;
 
@@ -21,6 +20,8 @@ constexpr uint32_t onlyCallLimit = 180;
 /// A callee of this weight is counted into its caller.
 constexpr uint32_t surelyInlinedWeight = 30;
 constexpr uint32_t callWeight = 5;
+/// A long cycle loses one in so many members at a time, so that it takes few rounds.
+constexpr size_t cycleShare = 16;
 /// Copies are made by recursion.
 constexpr uint32_t maxDepth = 200;
 /// An initialiser that is not one plain array is copied element by element.
@@ -30,7 +31,7 @@ constexpr uint64_t initializerLimit = 4096;
 struct Candidate {
   Symbol* symbol = nullptr;
   uint32_t limit = 0;
-  bool hasOnlyCall = false;
+  Sharing sharing = Sharing::Copy;
 };
 
 /// A function that is copied, measured with the copies in it.
@@ -62,25 +63,25 @@ template <> struct llvm::GraphTraits<cairn::fragments::Node*> {
 namespace cairn::fragments {
 namespace {
 
-bool mustBeInlined(const Symbol& symbol) {
-  return cast<llvm::Function>(symbol.global)->hasFnAttribute(llvm::Attribute::AlwaysInline);
-}
-
-std::optional<Candidate> asCandidate(Symbol& symbol, bool hasOnlyCall) {
+/// `total` sums up all references to it.
+std::optional<Candidate> asCandidate(Symbol& symbol, const Reference& total) {
   const auto* function = dyn_cast<llvm::Function>(symbol.global);
   if (function == nullptr || !symbol.definition || function->isPresplitCoroutine() ||
       function->hasFnAttribute(llvm::Attribute::NoInline) ||
       llvm::any_of(*function, std::mem_fn(&llvm::BasicBlock::hasAddressTaken)))
     return std::nullopt;
-  if (mustBeInlined(symbol))
-    return Candidate{&symbol, std::numeric_limits<uint32_t>::max()};
+  // An `inline` function of C often has no definition to fall back on.
+  if (function->hasFnAttribute(llvm::Attribute::AlwaysInline) || total.forcesInlining ||
+      (function->hasAvailableExternallyLinkage() && !symbol.name.starts_with("_Z")))
+    return Candidate{&symbol, std::numeric_limits<uint32_t>::max(), Sharing::WholeCopy};
+  const bool hasOnlyCall = function->hasLocalLinkage() && total.uses == 1 && total.calls == 1;
   const bool isHinted =
       function->hasFnAttribute(llvm::Attribute::InlineHint) || function->hasLinkOnceLinkage();
   const uint32_t limit =
       std::max(hasOnlyCall ? onlyCallLimit : 0, isHinted ? hintedCopyLimit : copyLimit);
   if (function->isInterposable() || symbol.definition->weight > limit)
     return std::nullopt;
-  return Candidate{&symbol, limit, hasOnlyCall};
+  return Candidate{&symbol, limit, hasOnlyCall ? Sharing::OnlyCallCopy : Sharing::Copy};
 }
 
 bool sharesInitializer(const Symbol& symbol) {
@@ -91,7 +92,7 @@ bool sharesInitializer(const Symbol& symbol) {
 
 class Policy {
 public:
-  /// Decides callees first. A cycle loses its largest member, and the rest is tried again.
+  /// Decides callees first. A cycle loses its largest members, and the rest is tried again.
   void choose(ArrayRef<Candidate> candidates) {
     std::vector<Node> graph(candidates.size() + 1);
     llvm::DenseMap<const Symbol*, Node*> nodes;
@@ -109,11 +110,11 @@ public:
       std::vector<Candidate> members;
       for (const Node* node : *cycle)
         members.push_back(candidates[node - graph.data()]);
-      members.erase(std::ranges::max_element(members, {}, [](const Candidate& member) {
-        const Symbol& symbol = *member.symbol;
-        return std::tuple(!mustBeInlined(symbol), symbol.definition->weight,
-                          StringRef(symbol.name));
-      }));
+      std::ranges::sort(members, {}, [](const Candidate& member) {
+        return std::tuple(member.sharing != Sharing::WholeCopy, member.symbol->definition->weight,
+                          StringRef(member.symbol->name));
+      });
+      members.resize(members.size() - std::max<size_t>(1, members.size() / cycleShare));
       choose(members);
     }
   }
@@ -125,14 +126,15 @@ public:
       reference.sharing =
           sharesInitializer(*reference.symbol) ? Sharing::Initializer : Sharing::Nothing;
       if (const auto callee = copied_.find(reference.symbol);
-          callee != copied_.end() && reference.calls != 0)
+          callee != copied_.end() &&
+          (reference.calls != 0 || callee->second.sharing == Sharing::WholeCopy))
         addCopy(whole, reference, callee->second);
     }
     // A function whose address is only passed on can be inlined only where a pointer is called.
     if (whole.callsIndirectly)
       for (Reference& reference : function.references)
         if (const auto callee = copied_.find(reference.symbol);
-            callee != copied_.end() && reference.calls == 0)
+            callee != copied_.end() && !reference.isCopied())
           addCopy(whole, reference, callee->second);
     return whole;
   }
@@ -148,7 +150,7 @@ private:
 
   void decide(const Candidate& candidate) {
     Copied whole = share(*candidate.symbol->definition);
-    whole.sharing = candidate.hasOnlyCall ? Sharing::OnlyCallCopy : Sharing::Copy;
+    whole.sharing = candidate.sharing;
     if (whole.weight <= candidate.limit && whole.depth <= maxDepth)
       copied_[candidate.symbol] = whole;
   }
@@ -182,16 +184,14 @@ void decideSharing(SymbolTable& symbols) {
     for (const Reference& reference : symbol.definition->references) {
       totals[reference.symbol].uses += reference.uses;
       totals[reference.symbol].calls += reference.calls;
+      totals[reference.symbol].forcesInlining |= reference.forcesInlining;
     }
   }
 
   std::vector<Candidate> candidates;
-  for (Symbol& symbol : symbols.all()) {
-    const Reference total = totals.lookup(&symbol);
-    if (const auto candidate = asCandidate(symbol, symbol.global->hasLocalLinkage() &&
-                                                       total.uses == 1 && total.calls == 1))
+  for (Symbol& symbol : symbols.all())
+    if (const auto candidate = asCandidate(symbol, totals.lookup(&symbol)))
       candidates.push_back(*candidate);
-  }
   Policy policy;
   policy.choose(candidates);
   // What an initialiser refers to is only declared.

@@ -75,6 +75,36 @@ bool reachesBeyondFunction(StringRef assembly) {
   return false;
 }
 
+/// A unit can only declare an alias, and LLVM takes two declarations for two things. That does no
+/// harm to a call, nor to a function whose address means nothing.
+Error checkAliases(const SymbolTable& symbols) {
+  for (const Symbol& symbol : symbols.all()) {
+    if (!symbol.definition || !(symbol.isFunction() || symbol.isConstant))
+      continue;
+    for (const Reference& reference : symbol.definition->references) {
+      const llvm::GlobalValue& global = *reference.symbol->global;
+      if (llvm::isa<llvm::GlobalAlias>(global) && reference.uses > reference.calls &&
+          !(global.getValueType()->isFunctionTy() && global.hasGlobalUnnamedAddr()))
+        return obstacleError(FragmentUse::Construct,
+                             "the address of the alias " + reference.symbol->name);
+    }
+  }
+  return Error::success();
+}
+
+/// Such a function may be defined nowhere, and clang may see a way to inline it.
+Error checkUses(const SymbolTable& symbols, const ElfObject& code) {
+  for (const ElfSymbol& used : code.symbols) {
+    const Symbol* symbol = used.place == SymbolPlace::Undefined ? symbols.find(used.name) : nullptr;
+    if (symbol != nullptr && symbol->isFunction() &&
+        symbol->global->hasAvailableExternallyLinkage() &&
+        llvm::cast<llvm::Function>(symbol->global)->hasFnAttribute(llvm::Attribute::AlwaysInline))
+      return obstacleError(FragmentUse::Construct,
+                           used.name + ", which must be inlined and was not");
+  }
+  return Error::success();
+}
+
 Error checkModule(const llvm::Module& module) {
   const llvm::Triple& target = module.getTargetTriple();
   if (target.getArch() != llvm::Triple::x86_64 || !target.isOSLinux() || target.isX32())

@@ -133,7 +133,23 @@ Error SymbolTable::findOwners() {
   return Error::success();
 }
 
-Error SymbolTable::read(llvm::Module& module, const llvm::TargetLibraryInfo& library) {
+void SymbolTable::findBuiltins(llvm::TargetLibraryInfoImpl& library) {
+  for (Symbol& symbol : all_) {
+    llvm::LibFunc builtin{}, byType{};
+    if (!library.getLibFunc(symbol.name, builtin))
+      continue;
+    symbol.shadowsBuiltin = symbol.isEmittable();
+    const auto* function = dyn_cast<llvm::Function>(symbol.global);
+    if (function == nullptr || function->hasLocalLinkage() ||
+        !library.getLibFunc(*function, byType)) {
+      library.setUnavailable(builtin);
+      takenNames_.push_back(symbol.name);
+    }
+  }
+  llvm::sort(takenNames_);
+}
+
+Error SymbolTable::read(llvm::Module& module, llvm::TargetLibraryInfoImpl& library) {
   for (llvm::GlobalValue& global : module.global_values())
     byGlobal_[&global] = &all_.emplace_back(&global);
   giveNames(module);
@@ -143,13 +159,13 @@ Error SymbolTable::read(llvm::Module& module, const llvm::TargetLibraryInfo& lib
     if (const auto* variable = dyn_cast<llvm::GlobalVariable>(symbol.global)) {
       symbol.isConstant = variable->isConstant() || isNeverWritten(*variable);
     } else if (auto* alias = dyn_cast<llvm::GlobalAlias>(symbol.global)) {
-      const auto* function = dyn_cast<llvm::Function>(alias->getAliasee());
-      if (function != nullptr && staysInModule(*alias) && staysInModule(*function))
-        symbol.target = &(*this)[*function];
+      const auto* object = dyn_cast<llvm::GlobalObject>(alias->getAliasee());
+      if (object != nullptr && !isa<llvm::GlobalIFunc>(object) && staysInModule(*alias) &&
+          staysInModule(*object))
+        symbol.target = &(*this)[*object];
     }
-    llvm::LibFunc builtin{};
-    symbol.shadowsBuiltin = symbol.isEmittable() && library.getLibFunc(symbol.name, builtin);
   }
+  findBuiltins(library);
   return findOwners();
 }
 

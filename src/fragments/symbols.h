@@ -14,7 +14,7 @@ class DIFile;
 class DINode;
 class GlobalValue;
 class Module;
-class TargetLibraryInfo;
+class TargetLibraryInfoImpl;
 } // namespace llvm
 
 namespace cairn::fragments {
@@ -41,15 +41,17 @@ enum class Sharing : uint8_t {
   Initializer,
   Copy,         ///< Its body, for the inliner to judge.
   OnlyCallCopy, ///< Its body, for the one call that there is.
+  WholeCopy,    ///< Its body however large, since the program may count on its being inlined.
 };
 
 struct Reference {
   Symbol* symbol = nullptr;
   uint32_t uses = 0;
-  uint32_t calls = 0; ///< Those of the uses that call it.
+  uint32_t calls = 0;          ///< Those of the uses that call it.
+  bool forcesInlining = false; ///< One of the calls does, as under `flatten`.
   Sharing sharing = Sharing::Nothing;
 
-  bool isCopied() const { return sharing == Sharing::Copy || sharing == Sharing::OnlyCallCopy; }
+  bool isCopied() const { return sharing >= Sharing::Copy; }
 };
 
 /// A body, an initialiser or an alias, with the companions' too.
@@ -89,7 +91,11 @@ struct Symbol {
 
 class SymbolTable {
 public:
-  Error read(llvm::Module& module, const llvm::TargetLibraryInfo& library);
+  /// Takes out of `library` the functions whose names mean something else in this module, so that
+  /// no pass adds a call to one.
+  Error read(llvm::Module& module, llvm::TargetLibraryInfoImpl& library);
+  /// Those names.
+  const std::vector<std::string>& takenNames() const { return takenNames_; }
 
   Symbol& operator[](const llvm::GlobalValue& global) const { return *byGlobal_.at(&global); }
   Symbol* find(StringRef name) const { return byName_.lookup(name); }
@@ -100,9 +106,11 @@ public:
 
 private:
   void giveNames(llvm::Module& module);
+  void findBuiltins(llvm::TargetLibraryInfoImpl& library);
   Error findOwners();
 
   std::deque<Symbol> all_;
+  std::vector<std::string> takenNames_;
   llvm::DenseMap<const llvm::GlobalValue*, Symbol*> byGlobal_;
   llvm::DenseMap<StringRef, Symbol*> byName_;
   llvm::DenseMap<uint64_t, Symbol*> byId_;

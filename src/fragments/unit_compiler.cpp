@@ -76,8 +76,8 @@ const UnitCompiler::Unit& UnitCompiler::simplified(const Reference& callee) {
     unit.obstacle = {FragmentUse::Diagnostic};
   if (callee.sharing == Sharing::OnlyCallCopy)
     unit.function->addFnAttr("function-inline-threshold", onlyCallThreshold);
-  else if (unit.function->getInstructionCount() > largestUsefulCopy &&
-           !unit.function->hasFnAttribute(llvm::Attribute::AlwaysInline))
+  else if (callee.sharing == Sharing::Copy &&
+           unit.function->getInstructionCount() > largestUsefulCopy)
     unit.function->deleteBody();
   return simplified_.emplace(&function, std::move(unit)).first->second;
 }
