@@ -15,7 +15,7 @@ cairn_library(frontend
     memory_file.cpp
     module_cache.cpp
     module_folder.cpp
-    placement.cpp
+    path_watch.cpp placement.cpp
     recording_file_system.cpp
     replay_file_system.cpp
     rooms.cpp

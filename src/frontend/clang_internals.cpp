@@ -148,6 +148,11 @@ void enlargeTypeTables(clang::ASTContext& context) {
 
 llvm::TargetMachine& machineOf(llvm::PassBuilder& passes) { return *passes.TM; }
 
+std::vector<StringRef> sourceLocationStrings(const clang::ASTContext& context) {
+  const auto strings = context.StringLiteralCache.keys();
+  return {strings.begin(), strings.end()};
+}
+
 void setModificationTime(clang::FileEntryRef file, FileTime time) {
   const_cast<clang::FileEntry&>(file.getFileEntry()).ModTime = time / 1'000'000'000;
 }

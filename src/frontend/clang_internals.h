@@ -57,6 +57,9 @@ void enlargeTypeTables(clang::ASTContext& context);
 /// The one that clang has made for the user's flags.
 llvm::TargetMachine& machineOf(llvm::PassBuilder& passes);
 
+/// What `__builtin_FILE` and `std::source_location` have come to.
+std::vector<StringRef> sourceLocationStrings(const clang::ASTContext& context);
+
 void setModificationTime(clang::FileEntryRef file, FileTime time);
 
 /// What reserved locations pass for.

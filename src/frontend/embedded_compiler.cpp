@@ -8,6 +8,7 @@
 #include "frontend/driver.h"
 #include "frontend/function_mode.h"
 #include "frontend/implicit_modules.h"
+#include "frontend/path_watch.h"
 #include "frontend/replay_file_system.h"
 #include "support/serial.h"
 
@@ -59,6 +60,7 @@ public:
     files_->report(execution, tree_);
     moduleFolder_.report(tree_);
     includes_.report(tree_);
+    execution.reach = reach_;
     execution.modules = moduleFolder_.modules();
     execution.currentHeader = std::move(currentHeader_);
     execution.includeTree = std::move(tree_);
@@ -89,6 +91,7 @@ private:
   void parsing(clang::CompilerInstance& compiler) override {
     if (compiler.getLangOpts().CPlusPlus)
       enlargeTypeTables(compiler.getASTContext());
+    paths_.attach(compiler);
     // The callbacks added last are called first, and a checkpoint must see the others' work done.
     checkpointer_.watch();
     includes_.attach(compiler.getPreprocessor());
@@ -100,6 +103,7 @@ private:
                  llvm::Module& module) override {
     const LibcWatch unwatched(nullptr);
     const Command& command = request_.command;
+    reach_ = paths_.judge(compiler, request_.root);
     if (functions_.takeOver(compiler, passes, module, Digest::of(encode(command)), host_))
       return;
     const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
@@ -146,6 +150,8 @@ private:
   std::optional<std::string> currentHeader_;
   BackendGate gate_;
   FunctionMode functions_;
+  PathWatch paths_;
+  PathReach reach_ = PathReach::Something;
   IncludeTree tree_;
   std::tuple<uint64_t, size_t, uint64_t> activityAtGate_;
   bool backendWasUndisturbed_ = false;

@@ -1,10 +1,12 @@
 #include "frontend/path_watch.h"
 
+#include "frontend/ast_files.h"
 #include "frontend/clang_internals.h"
 
 #include <clang/AST/ASTContext.h>
 #include <clang/AST/DynamicRecursiveASTVisitor.h>
 #include <clang/AST/Expr.h>
+#include <clang/Basic/Builtins.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 
@@ -70,10 +72,10 @@ void PathWatch::attach(clang::CompilerInstance& compiler) {
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this, preprocessor));
   compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
-  watchTokens(preprocessor, [this, dumps = preprocessor.getIdentifierInfo("__builtin_dump_struct")](
-                                const clang::Token& token) {
+  watchTokens(preprocessor, [this](const clang::Token& token) {
     namesFunctions_ |= token.is(clang::tok::kw___PRETTY_FUNCTION__);
-    dumpsTypes_ |= token.is(clang::tok::identifier) && token.getIdentifierInfo() == dumps;
+    dumpsTypes_ |= token.is(clang::tok::identifier) && token.getIdentifierInfo()->getBuiltinID() ==
+                                                           clang::Builtin::BI__builtin_dump_struct;
   });
 }
 
@@ -81,9 +83,8 @@ PathReach PathWatch::judge(clang::CompilerInstance& compiler, StringRef root) co
   const clang::ASTContext& context = compiler.getASTContext();
   const auto holdsRoot = [&](StringRef text) { return text.contains(root); };
   // What a precompiled header or a module holds was not watched.
-  if (root.empty() || hasAbsoluteLineDirective_ || dumpsTypes_ ||
-      context.getExternalSource() != nullptr || context.getCurrentNamedModule() != nullptr ||
-      llvm::any_of(expansions_.keys(), holdsRoot) ||
+  if (root.empty() || hasAbsoluteLineDirective_ || dumpsTypes_ || loadedAstBytes(compiler) != 0 ||
+      context.getCurrentNamedModule() != nullptr || llvm::any_of(expansions_.keys(), holdsRoot) ||
       llvm::any_of(sourceLocationStrings(context), holdsRoot))
     return PathReach::Something;
   const bool mayNameRoot = namesFunctions_ && compiler.getLangOpts().CPlusPlus &&

@@ -23,6 +23,7 @@ private:
 
   llvm::StringSet<> expansions_; ///< Of `__FILE__` and `__BASE_FILE__`.
   bool namesFunctions_ = false;
+  bool dumpsTypes_ = false; ///< Their names may hold paths, as a function's may.
   bool hasAbsoluteLineDirective_ = false;
 };
 

@@ -17,10 +17,11 @@ struct CompileRequest {
   std::vector<Edit> edits;
   bool usesCheckpoints = false;
   bool reusesBackend = false;
+  std::string root; ///< Of the checkout.
 
   static auto fields(auto& self) {
     return std::tie(self.command, self.directory, self.environment, self.display, self.edits,
-                    self.usesCheckpoints, self.reusesBackend);
+                    self.usesCheckpoints, self.reusesBackend, self.root);
   }
 };
 

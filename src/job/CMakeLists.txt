@@ -1,7 +1,9 @@
 cairn_library(job
   SOURCES
     background.cpp
+    bundle.cpp
     bypass.cpp
+    checkout.cpp
     claim.cpp
     command.cpp
     compile_job.cpp
@@ -15,9 +17,10 @@ cairn_library(job
     explain.cpp
     fact.cpp
     fact_checker.cpp
-    fact_list.cpp fragments.cpp
+    fact_list.cpp
     file_digests.cpp
     flags.cpp
+    fragments.cpp
     header_origin.cpp
     history.cpp
     include_tree.cpp
@@ -25,16 +28,19 @@ cairn_library(job
     keys.cpp
     lookup.cpp
     outputs.cpp
+    portable_command.cpp
     record.cpp
     report.cpp
     reuse.cpp
     schema.cpp
     settings.cpp
+    sharing.cpp
     spare_cores.cpp
-    stored_fragments.cpp
     stored_checksums.cpp
+    stored_fragments.cpp
     tickets.cpp
+    transfer.cpp
     verify.cpp
-  USES cairn_store cairn_ticket)
+  USES cairn_rebase cairn_store cairn_ticket dep::zstd)
 cairn_unit_test(job SOURCES compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
                             history_test.cpp schema_test.cpp)

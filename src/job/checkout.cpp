@@ -30,6 +30,7 @@ std::optional<StringRef> findAbove(StringRef folder, StringRef name) {
 
 } // namespace
 
+StringRef nameOf(Tie tie) { return wordings[tie].name; }
 StringRef describe(Tie tie) { return wordings[tie].description; }
 
 std::string findRoot(StringRef directory, StringRef source) {

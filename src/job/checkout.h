@@ -20,6 +20,7 @@ constexpr PathReach lastOf(PathReach) { return PathReach::Something; }
 /// The numbers are stored.
 enum class Tie : uint8_t { Code, DebugInfo, Flag, Text, Messages, Output, Neighbour };
 constexpr Tie lastOf(Tie) { return Tie::Neighbour; }
+StringRef nameOf(Tie tie);
 StringRef describe(Tie tie);
 
 /// A result of another checkout whose inputs are equal, and which could not be used.

@@ -44,6 +44,10 @@ protected:
     return settings().recache ? std::nullopt : findByContentKey(space_, keys_.content, plan());
   }
 
+  std::optional<std::vector<std::string>> mainInputs() const override {
+    return std::vector{plan().source};
+  }
+
   Expected<Execution> execute() override {
     const std::vector<Edit> edits = findEdits(space_.store, lookup_);
     const auto findBackend = [&](const BackendInput& input, ArrayRef<ProgramFile> compiler) {
@@ -59,6 +63,7 @@ protected:
     task.whileWaiting = whileWaiting;
     task.store = &space_.store;
     task.fragments = &fragments_;
+    task.root = root();
     if (!settings().recache)
       task.findBackendResult = findBackend;
     CAIRN_ASSIGN(Execution execution, offer(task, {&executors_.embedded, &executors_.outside}));

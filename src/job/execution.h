@@ -1,6 +1,7 @@
 // What running a compiler did, and what it depended on.
 #pragma once
 
+#include "job/checkout.h"
 #include "job/fact.h"
 #include "job/implicit_module.h"
 #include "job/include_tree.h"
@@ -55,6 +56,7 @@ struct Execution {
   /// known, or if the search path or the output's name can show in the result in any other way.
   std::optional<std::vector<std::string>> searchedNames;
   std::optional<IncludeTree> includeTree;
+  PathReach reach = PathReach::Unknown;
   /// Those that the embedded compiler used. Its executor adds their facts to `facts`.
   std::vector<ImplicitModule> modules;
   /// A precompiled header whose inputs all have the times that it notes, if nothing else in the
@@ -69,7 +71,7 @@ struct Execution {
   static auto fields(auto& self) {
     return std::tie(self.exitCode, self.out, self.err, self.outputs, self.removed, self.applied,
                     self.programFiles, self.facts, self.spoiled, self.searchedNames,
-                    self.includeTree, self.modules, self.currentHeader, self.reuse,
+                    self.includeTree, self.reach, self.modules, self.currentHeader, self.reuse,
                     self.backendInput, self.fragments);
   }
 };

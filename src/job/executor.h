@@ -23,6 +23,7 @@ struct Task {
   /// For the modules that a compile builds on its way, and the origins of precompiled headers.
   Store* store = nullptr;
   FragmentHost* fragments = nullptr;
+  StringRef root; ///< Of the checkout.
 };
 
 class Executor {

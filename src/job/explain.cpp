@@ -90,9 +90,28 @@ void describeFragments(const FragmentReport& report, std::vector<std::string>& l
     lines.push_back("and " + std::to_string(report.compiled - report.recompiled.size()) + " more");
 }
 
+void describeTie(const TiedResult& tied, std::vector<std::string>& lines) {
+  lines.push_back("the checkout at " + tied.theirRoot + " has a result for the same inputs, but " +
+                  withDetail(describe(tied.tie), tied.detail));
+  if (tied.tie != Tie::Flag && tied.tie != Tie::Text)
+    lines.push_back("to share such results, compile with -ffile-prefix-map=" + tied.ourRoot +
+                    "=. here, and likewise in each checkout");
+}
+
+std::string describeHit(const HitReport& hit) {
+  if (hit.isRemote || !hit.checkout.empty())
+    return std::string(hit.isRemote ? "a remote store" : "the store") + " had the result" +
+           (hit.checkout.empty() ? "" : " of the checkout at " + hit.checkout);
+  return hit.byContentKey ? "the command differed from a stored one only in unused search folders "
+                            "or output names"
+                          : "the command and every input were unchanged";
+}
+
 std::vector<std::string> describeMiss(Store& store, ArrayRef<JobReport> reports) {
   const auto& miss = std::get<MissReport>(reports.back().outcome);
   std::vector<std::string> lines = causesOfMiss(store, reports);
+  if (miss.tied)
+    describeTie(*miss.tied, lines);
   const std::string checkpoint = withDetail(describe(miss.reuse.checkpoint), miss.reuse.detail);
   if (miss.reuse.checkpoint != CheckpointUse::OutsideCompiler)
     lines.push_back(miss.reuse.checkpoint == CheckpointUse::Resumed
@@ -130,10 +149,7 @@ std::string explain(Store& store, ArrayRef<JobReport> reports) {
     lines = {withDetail((nameOf(bypass->reason) + ": " + describe(bypass->reason)).str(),
                         bypass->detail)};
   else if (const auto* hit = std::get_if<HitReport>(&last.outcome))
-    lines = {
-        hit->byContentKey
-            ? "the command differed from a stored one only in unused search folders or output names"
-            : "the command and every input were unchanged"};
+    lines = {describeHit(*hit)};
   else
     lines = describeMiss(store, reports);
   if (last.savedMicroseconds >= 1000)

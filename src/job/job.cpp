@@ -1,5 +1,6 @@
 #include "job/job.h"
 
+#include "job/background.h"
 #include "job/claim.h"
 #include "job/keys.h"
 #include "job/outputs.h"
@@ -19,6 +20,12 @@ Expected<int> Job::run() {
   CAIRN_ASSIGN(std::optional<Adoption> adoption, findEquivalent());
   if (adoption && !llvm::errorToBool(deliver(adoption->result)))
     return finishContentHit(std::move(*adoption));
+  if (const auto inputs = mainInputs())
+    if (auto sharing = Sharing::start(space_, context_.remotes, command_, plan(), *inputs))
+      sharing_.emplace(std::move(*sharing));
+  if (auto shared = sharing_ && !settings().recache ? sharing_->find() : std::nullopt)
+    if (!llvm::errorToBool(applyExecution(shared->execution)))
+      return finishSharedHit(std::move(*shared));
   CAIRN_ASSIGN(Execution execution, execute());
   return finishMiss(std::move(execution));
 }
@@ -54,7 +61,23 @@ int Job::finishContentHit(Adoption adoption) {
   return finishHit({.byContentKey = true}, result, microseconds);
 }
 
-int Job::finishHit(HitReport hit, const StoredResult& result, uint64_t microseconds) {
+int Job::finishSharedHit(SharedResult shared) {
+  const HitReport hit{.isRemote = shared.isRemote,
+                      .checkout = shared.root == root() ? "" : shared.root};
+  sharing_.reset(); // Whoever made the result has offered it.
+  const StoredResult result = Delivery::of(shared.execution).result;
+  context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+  const int exitCode = finishHit(hit, result, shared.microseconds);
+  shared.execution.reuse.savedMicroseconds = shared.microseconds;
+  const auto store = [&] { llvm::consumeError(keep(std::move(shared.execution))); };
+  // A ticket must be in place before the build goes on.
+  if (exitCode == 0 && (!settings().server || settings().tickets ||
+                        !runInBackground(settings().folder, keys_.quick, store)))
+    store();
+  return exitCode;
+}
+
+int Job::finishHit(const HitReport& hit, const StoredResult& result, uint64_t microseconds) {
   JobReport& report = context_.report;
   report.key = keys_.quick;
   report.outcome = hit;
@@ -71,8 +94,12 @@ Expected<int> Job::finishMiss(Execution execution) {
   const int exitCode = printStreams(execution.out, execution.err, execution.exitCode);
   JobReport& report = context_.report;
   report.key = keys_.quick;
-  report.outcome = MissReport{lookup_.changes.empty() ? command_ : Command(), lookup_.changes,
-                              settings().recache, exitCode, execution.reuse};
+  report.outcome = MissReport{lookup_.changes.empty() ? command_ : Command(),
+                              lookup_.changes,
+                              settings().recache,
+                              exitCode,
+                              execution.reuse,
+                              sharing_ ? sharing_->tied() : std::nullopt};
   report.savedMicroseconds = execution.reuse.savedMicroseconds;
   if (settings().verify && !execution.applied && !execution.spoiled &&
       !verify(Delivery::of(execution)))
@@ -93,10 +120,15 @@ Error Job::keep(Execution execution) {
 
 Expected<JobEntry> Job::record(Execution execution) {
   const uint64_t microseconds = elapsedMicroseconds() + execution.reuse.savedMicroseconds;
+  const PathReach reach = execution.reach;
   Expected<JobEntry> entry =
       recordExecution(space_, command_, plan(), keys_, std::move(execution), microseconds);
   if (entry) {
     noteStored(*entry);
+    if (sharing_) {
+      sharing_->offerLocally(*entry, reach);
+      unoffered_ = {*entry, reach};
+    }
   } else {
     space_.pending.objects.clear();
     space_.storedSources.clear();
@@ -127,6 +159,8 @@ Error Job::commit() {
   if (space_.pending.empty())
     return Error::success();
   CAIRN_TRY(space_.store.commit(std::exchange(space_.pending, {})));
+  if (const auto job = std::exchange(unoffered_, std::nullopt))
+    sharing_->offerRemotely(job->first, job->second);
   llvm::consumeError(space_.store.trim());
   return Error::success();
 }

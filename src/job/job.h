@@ -1,14 +1,15 @@
 // The path that every job takes, be it a compile, a link or a generator:
 //
-//   quick key -> plan -> an equivalent job -> execute -> print -> verify -> store
+//   quick key -> plan -> an equivalent job -> other checkouts and remotes -> execute
+//     -> print -> verify -> store
 //
 // Each kind of job supplies the steps that are its own.
 #pragma once
 
 #include "job/record.h"
-#include "job/remotes.h"
 #include "job/report.h"
 #include "job/settings.h"
+#include "job/sharing.h"
 #include "job/verify.h"
 
 namespace cairn {
@@ -36,6 +37,8 @@ protected:
   virtual Expected<CompilePlan> makePlan() = 0;
   /// A stored job with another command and the same result. It may set `keys_.content`.
   virtual Expected<std::optional<Adoption>> findEquivalent() { return std::nullopt; }
+  /// The files that the command names as its inputs. Nothing if its results are not to be shared.
+  virtual std::optional<std::vector<std::string>> mainInputs() const { return std::nullopt; }
   virtual Expected<Execution> execute() = 0;
   /// Runs the command in the way that is closest to running it without cairn.
   virtual Expected<Execution> executePlainly() { return execute(); }
@@ -49,6 +52,7 @@ protected:
   Error commit();
 
   const CompilePlan& plan() const { return *plan_; }
+  StringRef root() const { return sharing_ ? StringRef(sharing_->root()) : ""; }
   const Settings& settings() const { return context_.settings; }
 
   JobContext context_;
@@ -61,13 +65,17 @@ private:
   Error prepare();
   int finishQuickHit(const Match& match);
   int finishContentHit(Adoption adoption);
-  int finishHit(HitReport hit, const StoredResult& result, uint64_t microseconds);
+  int finishSharedHit(SharedResult shared);
+  int finishHit(const HitReport& hit, const StoredResult& result, uint64_t microseconds);
   Expected<int> finishMiss(Execution execution);
   bool verify(const Delivery& ours);
   void noteStored(const JobEntry& entry);
   uint64_t elapsedMicroseconds() const { return microsecondsSince(context_.report.time); }
 
   std::optional<CompilePlan> plan_;
+  std::optional<Sharing> sharing_;
+  /// What `record` has added, until it is committed.
+  std::optional<std::pair<JobEntry, PathReach>> unoffered_;
 };
 
 } // namespace cairn

@@ -25,6 +25,10 @@ ActionKey contentKey(const Command& command, const CompilePlan& plan, const Obje
   return {keyHasher("content").add(encode(content)).add(source).finish()};
 }
 
+ActionKey portableKey(const Command& portable, ArrayRef<ObjectId> inputs) {
+  return {keyHasher("portable").add(encode(portable)).add(encode(inputs.vec())).finish()};
+}
+
 ActionKey jobKey(const ActionKey& quick, const ObjectId& facts) {
   return {keyHasher("job").add(quick).add(facts).finish()};
 }

@@ -14,6 +14,9 @@ ActionKey quickKey(const Command& command);
 /// jobs under it are equal to this one if their includes resolve alike.
 ActionKey contentKey(const Command& command, const CompilePlan& plan, const ObjectId& source);
 
+/// Of a command without its checkout's root, and of its main inputs. See sharing.h.
+ActionKey portableKey(const Command& portable, ArrayRef<ObjectId> inputs);
+
 ActionKey jobKey(const ActionKey& quick, const ObjectId& facts);
 
 /// Finds the last job that wrote these bytes.

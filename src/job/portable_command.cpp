@@ -15,17 +15,46 @@ using llvm::opt::Arg;
 constexpr StringRef rootMark("\0root", 5);
 
 /// These put paths, or hashes of them, into instrumentation, bitcode, names or compressed data.
-constexpr auto tyingPrefixes = std::to_array<StringRef>(
-    {"-fsanitize", "-fprofile", "-fcs-profile", "-fauto-profile", "-fcoverage", "-ftest-coverage",
-     "--coverage", "-coverage", "-fmemory-profile", "-fpseudo-probe", "-fxray", "-flto", "-ffat-lto",
-     "-emit-llvm", "-fembed", "-gembed", "-gsplit-dwarf", "-gmodules", "-gcodeview",
-     "-funique-internal", "-fopenmp", "-fopenacc", "-fjmc", "-frecord", "-grecord-command",
-     "-fmessage-length", "-fdiagnostics-absolute", "-fdiagnostics-format", "-fmodule", "-Xclang",
-     "-mllvm", "-Xassembler", "-Wa,", "-Xpreprocessor", "-ffile-reproducible", "-g3", "-fdebug-macro"});
+constexpr auto tyingPrefixes = std::to_array<StringRef>({"-fsanitize",
+                                                         "-fprofile",
+                                                         "-fcs-profile",
+                                                         "-fauto-profile",
+                                                         "-fcoverage",
+                                                         "-ftest-coverage",
+                                                         "--coverage",
+                                                         "-coverage",
+                                                         "-fmemory-profile",
+                                                         "-fpseudo-probe",
+                                                         "-fxray",
+                                                         "-flto",
+                                                         "-ffat-lto",
+                                                         "-emit-llvm",
+                                                         "-fembed",
+                                                         "-gembed",
+                                                         "-gsplit-dwarf",
+                                                         "-gmodules",
+                                                         "-gcodeview",
+                                                         "-funique-internal",
+                                                         "-fopenmp",
+                                                         "-fopenacc",
+                                                         "-fjmc",
+                                                         "-frecord",
+                                                         "-grecord-command",
+                                                         "-fmessage-length",
+                                                         "-fdiagnostics-absolute",
+                                                         "-fdiagnostics-format",
+                                                         "-fmodule",
+                                                         "-Xclang",
+                                                         "-mllvm",
+                                                         "-Xassembler",
+                                                         "-Wa,",
+                                                         "-Xpreprocessor",
+                                                         "-ffile-reproducible",
+                                                         "-g3",
+                                                         "-fdebug-macro"});
 
 /// The linker's flags that name a file for it to write.
-constexpr auto linkerOutputs =
-    std::to_array<StringRef>({"--dependency-file=", "-Map=", "--Map="});
+constexpr auto linkerOutputs = std::to_array<StringRef>({"--dependency-file=", "-Map=", "--Map="});
 
 bool isAny(const Arg& option, std::initializer_list<ID> ids) {
   return llvm::any_of(ids, [&](ID id) { return option.getOption().matches(id); });
@@ -100,11 +129,12 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
     if (isAny(*option, {OPT_fdebug_compilation_dir_EQ, OPT_ffile_compilation_dir_EQ}))
       portable.compilationFolders.emplace_back(option->getValue());
     portable.compresses |= flag.starts_with("-gz") || flag.contains("compress-debug-sections");
- if (!portable.tyingFlag &&
+    if (!portable.tyingFlag &&
         llvm::any_of(tyingPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); }))
       portable.tyingFlag = flag;
     if (!isAny(*option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}))
-      llvm::append_range(portable.preprocessing, ArrayRef(command.arguments).slice(first, end - first));
+      llvm::append_range(portable.preprocessing,
+                         ArrayRef(command.arguments).slice(first, end - first));
   }
   return portable;
 }

@@ -22,6 +22,8 @@ void logMiss(llvm::json::OStream& json, const MissReport& miss) {
     json.attribute("fragments_reused", fragments.reused);
     json.attribute("fragments_compiled", fragments.compiled);
   }
+  if (miss.tied)
+    json.attribute("tied_by", nameOf(miss.tied->tie));
   json.attributeArray("changed", [&] {
     for (const Change& change : miss.changes)
       json.value(change.subject.empty() ? nameOf(change.kind).str() : toUtf8(change.subject));
@@ -66,6 +68,11 @@ std::string formatLogLine(const JobReport& report, ArrayRef<std::string> argumen
     if (const auto* bypass = std::get_if<Bypass>(&report.outcome)) {
       json.attribute("reason", nameOf(bypass->reason));
       json.attribute("detail", toUtf8(bypass->detail));
+    }
+    if (const auto* hit = std::get_if<HitReport>(&report.outcome)) {
+      json.attribute("remote", hit->isRemote);
+      if (!hit->checkout.empty())
+        json.attribute("checkout", toUtf8(hit->checkout));
     }
     if (const auto* miss = std::get_if<MissReport>(&report.outcome))
       logMiss(json, *miss);

@@ -1,6 +1,7 @@
 // How a job went: the one record behind `stats`, `explain`, remarks and the log.
 #pragma once
 
+#include "job/checkout.h"
 #include "job/command.h"
 #include "job/fact_checker.h"
 #include "job/reuse.h"
@@ -14,7 +15,9 @@ struct HitReport {
   bool isRemote = false;
   std::string checkout; ///< The root of the one that made the result, if it is another.
 
-  static auto fields(auto& self) { return std::tie(self.byContentKey, self.isRemote, self.checkout); }
+  static auto fields(auto& self) {
+    return std::tie(self.byContentKey, self.isRemote, self.checkout);
+  }
 };
 
 struct MissReport {
@@ -23,9 +26,11 @@ struct MissReport {
   bool recached = false;       ///< CAIRN_RECACHE forbade a hit.
   int exitCode = 0;
   Reuse reuse;
+  std::optional<TiedResult> tied;
 
   static auto fields(auto& self) {
-    return std::tie(self.command, self.changes, self.recached, self.exitCode, self.reuse);
+    return std::tie(self.command, self.changes, self.recached, self.exitCode, self.reuse,
+                    self.tied);
   }
 };
 

@@ -41,6 +41,7 @@ std::optional<Sharing> Sharing::start(Workspace& space, Remotes* remotes, const 
       if (const auto digest = orNothing(space.digests.of(path, *status)))
         contents.push_back(digest->content);
   sharing.key_ = portableKey(sharing.command_.command, contents).digest;
+  sharing.owner_ = quickKey(command);
   return sharing;
 }
 
@@ -53,8 +54,9 @@ bool Sharing::namesOutputs(const Product& product) const {
 std::optional<SharedResult> Sharing::take(const Provenance& provenance,
                                           function_ref<std::optional<Product>()> loadProduct) {
   // Results with equal inputs are tied alike.
-  const auto theirs = tied_ && provenance.root != root_ ? std::nullopt
-                                                        : orNothing(FactList::parse(provenance.facts));
+  const auto theirs = tied_ && provenance.root != root_
+                          ? std::nullopt
+                          : orNothing(FactList::parse(provenance.facts));
   if (!theirs || provenance.root.empty() != root_.empty())
     return std::nullopt;
   const Transfer transfer(command_, plan_, {provenance.root, root_}, provenance.reach,
@@ -78,7 +80,9 @@ std::optional<SharedResult> Sharing::take(const Provenance& provenance,
                        .err = std::move(product->err),
                        .outputs = std::move(product->outputs),
                        .facts = std::move(facts)},
-                      provenance.root, false, provenance.microseconds};
+                      provenance.root,
+                      false,
+                      provenance.microseconds};
 }
 
 std::optional<Provenance> Sharing::loadProvenance(const JobEntry& entry, StringRef root,
@@ -112,8 +116,8 @@ std::optional<SharedResult> Sharing::findLocally() {
        cairn::find<CheckoutJobs>(space_.store, {key_}).value_or(CheckoutJobs()).all) {
     // The quick key has looked at this checkout's own.
     const auto provenance = root == root_ ? std::nullopt : loadProvenance(entry, root, reach);
-    if (auto result = provenance ? take(*provenance, [&] { return loadProduct(entry); })
-                                 : std::nullopt) {
+    if (auto result =
+            provenance ? take(*provenance, [&] { return loadProduct(entry); }) : std::nullopt) {
       space_.store.markUsed(ActionKey{key_});
       return result;
     }

@@ -52,6 +52,7 @@ private:
   std::string root_;
   PortableCommand command_;
   Digest key_;
+  ActionKey owner_; ///< Of the stamps of the facts that are checked.
   std::optional<TiedResult> tied_;
   std::map<size_t, Bundle> seen_; ///< What each remote had, which a new bundle takes over.
 };

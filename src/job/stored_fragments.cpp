@@ -1,5 +1,7 @@
 #include "job/stored_fragments.h"
 
+#include <llvm/ADT/SmallVectorExtras.h>
+
 namespace cairn {
 namespace {
 
@@ -20,9 +22,11 @@ std::vector<std::optional<std::string>> StoredFragments::findFragments(ArrayRef<
   std::vector<std::optional<std::string>> found(keys.size());
   if (!mayReuse_ || !compiler_)
     return found;
-  for (auto [key, bytes] : llvm::zip_equal(keys, found)) {
-    const ActionKey entry = entryOf(key);
-    if (auto object = orNothing(space_.store.find(entry)).value_or(std::nullopt)) {
+  const auto entries =
+      llvm::map_to_vector(keys, [&](const FragmentKey& key) { return entryOf(key); });
+  for (auto [entry, object, bytes] :
+       llvm::zip_equal(entries, space_.store.findAll(entries), found)) {
+    if (object) {
       bytes = std::move(object->bytes);
       used_.push_back(entry);
     }

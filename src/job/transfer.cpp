@@ -37,8 +37,20 @@ bool spellsOut(const std::string& path, StringRef root) {
 
 std::vector<Fact> Transfer::facts() const {
   std::vector<Fact> facts = facts_;
-  for (Fact& fact : facts)
-    fact.subject = move_(fact.subject);
+  for (Fact& fact : facts) {
+    const std::string theirs = std::exchange(fact.subject, move_(fact.subject));
+    const auto real =
+        fact.kind == FactKind::RealPath && !move_.isNone() ? realPath(fact.subject) : std::nullopt;
+    if (!real)
+      continue;
+    // It holds if it leads to the same place in each checkout. GCC spells a system header by its
+    // real path if that is the shorter, so that must be the same too.
+    const std::string theirReal = rebase::Move{move_.to, move_.from}(*real);
+    const bool isHeaderAlike =
+        (theirReal.size() < theirs.size()) == (real->size() < fact.subject.size());
+    if (fact.value == Digest::of(theirReal) && (isLink() || isHeaderAlike))
+      fact.value = Digest::of(*real);
+  }
   return facts;
 }
 
@@ -90,9 +102,9 @@ std::optional<Knot> Transfer::findKnotInFlags() const {
 std::optional<Knot> Transfer::findKnotInInputs() const {
   for (const std::string& path : inputs()) {
     const bool isInside = isUnder(path, move_.from);
-    if (!isInside && (isUnder(path, move_.to) ||
-                      (!command_.prefixMaps.empty() &&
-                       (path.starts_with(move_.from) || path.starts_with(move_.to)))))
+    if (!isInside &&
+        (isUnder(path, move_.to) || (!command_.prefixMaps.empty() &&
+                                     (path.starts_with(move_.from) || path.starts_with(move_.to)))))
       return Knot{Tie::Neighbour, path};
     // An #include of an absolute name would read the other checkout's file from here too.
     if ((isInside || !isSystemFile(path)) && spellsOut(move_(path), move_.from))
@@ -150,7 +162,8 @@ std::optional<Knot> Transfer::rewrite(Product& product) const {
     if (output.path == plan_.output && mayBeCompressed)
       return Knot{Tie::Flag, "-gz"};
     if (output.path == plan_.output && (isLink() || output.bytes.starts_with("\177ELF"))) {
-      if (auto knot = mentions(output.bytes, move_.from) ? rewriteObject(output.bytes) : std::nullopt)
+      if (auto knot =
+              mentions(output.bytes, move_.from) ? rewriteObject(output.bytes) : std::nullopt)
         return knot;
     } else if (auto text = isLink() ? std::nullopt : rebaseDepfile(output.bytes, move_, style)) {
       output.bytes = std::move(*text);

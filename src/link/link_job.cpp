@@ -36,10 +36,11 @@ public:
 protected:
   Expected<CompilePlan> makePlan() override {
     CAIRN_ASSIGN(LinkPlan plan, planLink(command_));
-    if (settings().mode == Mode::Functions)
-      certainInputs_ = std::move(plan.certainInputs);
+    certainInputs_ = std::move(plan.certainInputs);
     return std::move(plan.driver);
   }
+
+  std::optional<std::vector<std::string>> mainInputs() const override { return certainInputs_; }
 
   Error deliver(const StoredResult& result) override {
     CAIRN_TRY(Job::deliver(result));
@@ -57,7 +58,11 @@ protected:
     Preload preload{findShim_()};
     std::unique_ptr<Resolver> resolver;
     if (mayMeetTickets(settings())) {
-      CAIRN_ASSIGN(resolver, Resolver::start(space_.store, certainInputs_, preload));
+      CAIRN_ASSIGN(resolver,
+                   Resolver::start(space_.store,
+                                   settings().mode == Mode::Functions ? certainInputs_
+                                                                      : std::vector<std::string>(),
+                                   preload));
     }
     CAIRN_ASSIGN(Execution execution,
                  traceDriver({command_, plan(), context_.givenArguments, space_.digests},

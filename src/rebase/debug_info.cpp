@@ -63,8 +63,8 @@ public:
         return unknown();
     }
     // An index of names holds their hashes.
-    if (hasRenamedType_ && llvm::is_contained(llvm::map_range(sections_, std::mem_fn(&Section::name)),
-                                              ".debug_names"))
+    if (hasRenamedType_ &&
+        llvm::is_contained(llvm::map_range(sections_, std::mem_fn(&Section::name)), ".debug_names"))
       return unknown();
     for (Section& section : sections_)
       if (section.header.sh_type == SHT_RELA)
@@ -153,8 +153,9 @@ private:
     if (!patched.name.starts_with(".debug_"))
       return Error::success();
     std::string& bytes = section.changed.emplace(section.original);
-    for (File::Elf_Rela& entry : llvm::MutableArrayRef(
-             reinterpret_cast<File::Elf_Rela*>(bytes.data()), bytes.size() / sizeof(File::Elf_Rela))) {
+    for (File::Elf_Rela& entry :
+         llvm::MutableArrayRef(reinterpret_cast<File::Elf_Rela*>(bytes.data()),
+                               bytes.size() / sizeof(File::Elf_Rela))) {
       entry.r_offset += patched.shiftAt(entry.r_offset);
       if (entry.getSymbol(false) >= symbols_.size())
         return unknown();

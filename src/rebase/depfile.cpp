@@ -111,7 +111,9 @@ std::string write(ArrayRef<Rule> rules, DepfileStyle style) {
 
 std::optional<std::string> rebaseDepfile(StringRef text, const Move& move, DepfileStyle style) {
   std::vector<Rule> rules = parse(text);
-  const auto isAwkward = [](StringRef root) { return root.find_first_of("\\:\t\n") != StringRef::npos; };
+  const auto isAwkward = [](StringRef root) {
+    return root.find_first_of("\\:\t\n") != StringRef::npos;
+  };
   if (rules.empty() || write(rules, style) != text || isAwkward(move.from) || isAwkward(move.to))
     return std::nullopt;
   const Move escaped{escape(move.from), escape(move.to)};

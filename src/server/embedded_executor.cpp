@@ -107,7 +107,8 @@ CompileRequest makeRequest(const Task& task) {
                          .directory = statPath(".").value_or(FileStat()).identity,
                          .display = currentDisplay(CompilerFamily::Clang),
                          .edits = task.edits,
-                         .reusesBackend = static_cast<bool>(task.findBackendResult)};
+                         .reusesBackend = static_cast<bool>(task.findBackendResult),
+                         .root = task.root.str()};
   for (char** variable = environ; *variable != nullptr; ++variable)
     request.environment.emplace_back(*variable);
   return request;
