@@ -36,7 +36,7 @@ public:
     /// Of a parsed list. Equal groups have equal bytes.
     StringRef bytes() const {
       const char* const end = entries.empty() ? folder.end() : entries.back().value.end();
-      return {folder.data(), static_cast<size_t>(end - folder.data())};
+      return {folder.begin(), static_cast<size_t>(end - folder.begin())};
     }
     static auto fields(auto& self) { return std::tie(self.folder, self.entries); }
   };

@@ -1,5 +1,5 @@
 // Memory for images. Faulting a page in costs more than decoding it, so a buffer keeps its pages
-// when it grows, and asks for new ones all at once.
+// from one image to the next, and asks for new ones all at once.
 #pragma once
 
 #include "support/error.h"
@@ -13,7 +13,7 @@ public:
   Buffer& operator=(const Buffer&) = delete;
   ~Buffer() { release(); }
 
-  /// The first `size` bytes, which keep what they held but may have moved.
+  /// The first `size` bytes, which keep what the last call's held but may have moved.
   Expected<llvm::MutableArrayRef<char>> first(size_t size);
   size_t capacity() const { return mapped_; }
   void release();
@@ -21,6 +21,7 @@ public:
 private:
   char* start_ = nullptr;
   size_t mapped_ = 0;
+  size_t used_ = 0;
   size_t populated_ = 0;
 };
 

@@ -11,8 +11,9 @@ namespace {
 
 using objcodec::Effort;
 
-/// Decoding columns and chains takes time in proportion to the object, and chunks take the least.
-constexpr size_t largestColumns = 16 << 20;
+/// Joining columns takes about as long a megabyte as ccache's whole hit does. Above this, that
+/// would use up the lead of a hit.
+constexpr size_t largestColumns = 8 << 20;
 /// Above this, an image that is no delta is not worth its memory, and likeness not its time.
 constexpr size_t largeImage = 1 << 20;
 /// A frame has its own overhead, and a base's name more.
