@@ -89,9 +89,10 @@ RECIPES = {
     "yaml-cpp": Recipe("yaml-cpp", _cmake),
     "ninja": Recipe("ninja-build", _ninja),
     "googletest": Recipe("googletest", _googletest),
+    "spdlog": Recipe("spdlog", lambda root: _cmake(root, "-DSPDLOG_FMT_EXTERNAL=ON")),
 }
-DEFAULT_NAMES = tuple(RECIPES)
-NAMES = (*DEFAULT_NAMES, "example")
+DEFAULT_NAMES = tuple(name for name in RECIPES if name != "spdlog")
+NAMES = (*RECIPES, "example")
 
 
 def load(name: str, work: Path) -> Project:

@@ -41,6 +41,6 @@ cairn_library(job
     tickets.cpp
     transfer.cpp
     verify.cpp
-  USES cairn_rebase cairn_store cairn_ticket dep::zstd)
-cairn_unit_test(job SOURCES compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
+  USES cairn_rebase cairn_store cairn_ticket)
+cairn_unit_test(job SOURCES bundle_test.cpp compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
                             history_test.cpp schema_test.cpp)

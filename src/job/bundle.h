@@ -2,7 +2,7 @@
 // that most hits take one round trip. It also has the provenance of a few older results, whose
 // products lie under keys of their own.
 //
-//   value := seal:digest zstd(fields)     The seal is the BLAKE3 of the key and of the rest.
+//   value := seal:digest Packed(fields)     The seal is the BLAKE3 of the key and of the rest.
 #pragma once
 
 #include "job/remotes.h"
@@ -10,6 +10,24 @@
 #include "support/serial.h"
 
 namespace cairn {
+
+struct Packed {
+  uint64_t size = 0;
+  bool isColumns = false; ///< An ELF object, as objcodec splits it.
+  std::string frame;      ///< As objcodec::Compressor gives it.
+
+  static auto fields(auto& self) { return std::tie(self.size, self.isColumns, self.frame); }
+};
+
+struct PackedProduct {
+  Product rest; ///< Its outputs have no bytes.
+  std::vector<Packed> contents;
+
+  static auto fields(auto& self) { return std::tie(self.rest, self.contents); }
+};
+
+PackedProduct pack(Product product);
+std::optional<Product> unpack(const PackedProduct& packed);
 
 struct Bundle {
   struct Older {
@@ -20,7 +38,7 @@ struct Bundle {
   };
 
   Provenance provenance;
-  Product product;
+  PackedProduct product;
   std::vector<Older> older;
 
   static auto fields(auto& self) { return std::tie(self.provenance, self.product, self.older); }

@@ -138,13 +138,15 @@ std::optional<SharedResult> Sharing::findIn(size_t remote) {
   std::optional<Bundle> bundle = fetch<Bundle>(remote, {key_});
   if (!bundle)
     return std::nullopt;
-  std::optional<SharedResult> result = take(bundle->provenance, [&] { return bundle->product; });
+  std::optional<SharedResult> result =
+      take(bundle->provenance, [&] { return unpack(bundle->product); });
   bool hasFetchedAgain = false;
   for (const auto& [provenance, key] : bundle->older)
     if (!result && !hasFetchedAgain)
       result = take(provenance, [&] {
         hasFetchedAgain = true;
-        return fetch<Product>(remote, key);
+        const auto packed = fetch<PackedProduct>(remote, key);
+        return packed ? unpack(*packed) : std::nullopt;
       });
   if (result)
     result->isRemote = true;
@@ -180,7 +182,7 @@ void Sharing::offerRemotely(const JobEntry& entry, PathReach reach) {
       auto product = loadProduct(entry);
       if (!provenance || !product || !namesOutputs(*product))
         return;
-      bundle = {std::move(*provenance), std::move(*product)};
+      bundle = {std::move(*provenance), pack(std::move(*product))};
     }
     const auto put = [&](const RemoteKey& key, const auto& fields) {
       if (std::string value = seal(key, encode(fields)); value.size() <= maxRemoteValue)
