@@ -12,6 +12,7 @@ from bench.harness.session import Options, Session
 from bench.projects import catalog
 from bench.scenarios import (
     big_store,
+    checkout,
     cold,
     differential,
     edit,
@@ -35,6 +36,7 @@ SCENARIOS = {
     "memory": memory.run,
     "size": size.run,
     "rebuild": rebuild.run,
+    "checkout": checkout.run,
     "differential": differential.run,
 }
 
