@@ -49,7 +49,8 @@ class Result:
 
 
 def _measure_folder(folder: Path, cpu_seconds: float) -> Usage:
-    paths = list(folder.rglob("*"))
+    # ccache's `tmp` holds its inode cache, which has a fixed size and may lie elsewhere.
+    paths = [path for path in folder.rglob("*") if not path.is_relative_to(folder / "tmp")]
     file_bytes = sum(path.stat().st_size for path in paths if path.is_file())
     return Usage(file_bytes, sum(path.stat().st_blocks * 512 for path in paths), cpu_seconds)
 
@@ -129,7 +130,7 @@ def run(session: Session) -> None:
     columns = ["project", "first sources"]
     for stage in ("one build less sources", "growth", "whole history"):
         columns += [f"{stage}, cairn / ccache", "smaller by (in blocks)"]
-    columns += ["CPU to store one build", "and the whole history"]
+    columns += ["launchers' CPU, one build", "and the whole history"]
     for flags, by_project in results.items():
         head, *rest = by_project.values()
         rows = [_row(*item) for item in by_project.items()] + [_row("all", sum(rest, head))]

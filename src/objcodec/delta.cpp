@@ -56,7 +56,7 @@ std::optional<StringRef> Compressor::compress(StringRef bytes, StringRef prefix,
     capacity_ = room;
   }
   ZSTD_outBuffer out{frame_.get(), room, 0};
-  ZSTD_inBuffer in{bytes.data(), 0, 0};
+  ZSTD_inBuffer in{bytes.begin(), 0, 0};
   const auto advance = [&](size_t end, ZSTD_EndDirective directive) {
     in.size = end;
     return ZSTD_compressStream2(context_.get(), &out, &in, directive) == 0;

@@ -4,7 +4,7 @@
 #include "support/process.h"
 #include "support/testing.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
 
 #include <random>
 
@@ -22,11 +22,10 @@ std::string sourceWith(const std::string& edit) {
                      "    total += use(\"box\", box->held.field * total);\n"
                      "  return total; } };\n";
   for (int number = 0; number < 24; ++number) {
-    const std::string name = "Type" + std::to_string(number * 7919);
     text += number == 3 ? edit : "";
-    text += "struct " + name + " { short field; char more[" + std::to_string(number + 1) +
-            "]; };\n" + "long add" + name + "(Box<" + name +
-            ">& box, int n) { return box.sum(n) * n; }\n";
+    text += llvm::formatv("struct Type{0} {{ short field; char more[{1}]; };\n"
+                          "long addType{0}(Box<Type{0}>& box, int n) {{ return box.sum(n) * n; }\n",
+                          number * 7919, number + 1);
   }
   return text;
 }

@@ -92,7 +92,7 @@ std::optional<Sections> Sections::parse(StringRef object) {
     return std::nullopt;
   Sections sections;
   sections.fileSize = object.size();
-  sections.header = loadAt<Elf64_Ehdr>(object.data());
+  sections.header = loadAt<Elf64_Ehdr>(object.begin());
   if (!sections.hasSoundHeader())
     return std::nullopt;
   sections.all.resize(sections.header.e_shnum);
