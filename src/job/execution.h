@@ -47,6 +47,9 @@ struct Execution {
   /// Whether the compiler has written `outputs` and removed `removed` itself.
   bool applied = false;
 
+  /// Whether it was taken from another job, whose facts have just been seen to hold.
+  bool isBorrowed = false;
+
   std::vector<ProgramFile> programFiles;
   /// All but those of `programFiles`, Cpu and Display, which the job adds.
   std::vector<Fact> facts;
@@ -70,9 +73,9 @@ struct Execution {
 
   static auto fields(auto& self) {
     return std::tie(self.exitCode, self.out, self.err, self.outputs, self.removed, self.applied,
-                    self.programFiles, self.facts, self.spoiled, self.searchedNames,
-                    self.includeTree, self.reach, self.modules, self.currentHeader, self.reuse,
-                    self.backendInput, self.fragments);
+                    self.isBorrowed, self.programFiles, self.facts, self.spoiled,
+                    self.searchedNames, self.includeTree, self.reach, self.modules,
+                    self.currentHeader, self.reuse, self.backendInput, self.fragments);
   }
 };
 

@@ -16,6 +16,7 @@ struct Stamps {
   uint64_t files = 0;
   uint64_t folder = 0;
 
+  bool operator==(const Stamps&) const = default;
   static auto fields(auto& self) { return std::tie(self.files, self.folder); }
 };
 
@@ -24,6 +25,9 @@ constexpr size_t worthOpening = 3;
 /// Build folders change all the time. Their stamps are not worth a write to the store for fewer
 /// absences than this.
 constexpr size_t worthRestamping = 32;
+
+/// A group with fewer facts is checked in about the time that it takes to read a hint.
+constexpr size_t worthSharing = 8;
 
 bool isAboutAName(const Entry& entry) {
   return entry.kind == FactKind::Absent || entry.kind == FactKind::RealPath;
@@ -48,8 +52,14 @@ public:
   void run(const FactList& facts, llvm::MutableArrayRef<Stamps> stamps) {
     for (auto [group, stamp] : llvm::zip_equal(facts.groups(), stamps)) {
       enter(group);
+      const std::optional<HintKey> common = stamp == Stamps() ? commonKeyOf(group) : std::nullopt;
+      if (common)
+        borrow(*common, stamp);
+      const Stamps before = stamp;
       checkNames(group, stamp.folder);
       checkFiles(group, stamp.files);
+      if (common && stamp != before && changes.empty())
+        checker_.pending_.hints.push_back({*common, encode(stamp)});
       checkObservations(group);
       if (changes.size() >= limit_)
         return;
@@ -59,6 +69,20 @@ public:
   }
 
 private:
+  /// Many commands, and every checkout, have the very same facts about a system folder.
+  static std::optional<HintKey> commonKeyOf(const Group& group) {
+    if (group.entries.size() < worthSharing || !group.folder.starts_with("/"))
+      return std::nullopt;
+    return HintKey{Hasher("group stamps").add(group.bytes()).finish()};
+  }
+
+  void borrow(const HintKey& key, Stamps& stamp) {
+    if (const auto hint = checker_.store_.hint(key)) {
+      stamp = orNothing(decode<Stamps>(*hint)).value_or(stamp);
+      filesMoved_ = hasBetterStamps = true; // The stamps say nothing of this list's aliases.
+    }
+  }
+
   void enter(const Group& group) {
     groupSum_ = checksum(group.bytes());
     folder_.reset();

@@ -5,7 +5,7 @@
 // files' `stat` data, and one of its own. While the first is unchanged so are the files' contents,
 // and while the second is, whatever was absent from the folder still is, and its files have their
 // real paths. A stamp is kept only if the file system and the age of the files make that inference
-// safe.
+// safe. A list that has no stamps yet borrows those that an equal group earned in another.
 #pragma once
 
 #include "job/fact_list.h"

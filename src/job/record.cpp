@@ -43,18 +43,24 @@ private:
   std::vector<StoredOutput> outputs_;
 };
 
-/// Files `record` under both keys, once its facts are seen to hold still.
-Expected<JobEntry> addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier,
-                          ArrayRef<Fact> factsSeen, const StoredResult& result, JobRecord record,
-                          uint64_t microseconds) {
-  const FactList facts = FactList::from(factsSeen);
-  record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts), earlier.facts());
-  const ActionKey job = jobKey(keys.quick, record.facts);
-  // The embedded compiler's files are the very ones that it read, whatever has become of them
-  // since.
-  for (const Change& change : space.checker.findChanges(facts, keys.quick, factsSeen.size() + 1))
+/// Fails if a fact no longer holds. The embedded compiler's files are the very ones that it read,
+/// whatever has become of them since.
+Error checkAgain(Workspace& space, const JobKeys& keys, const FactList& facts,
+                 const JobRecord& record) {
+  for (const Change& change :
+       space.checker.findChanges(facts, keys.quick, std::numeric_limits<size_t>::max()))
     if (!record.includeTree || !isPathState(change.kind))
       return bypassError(BypassReason::InputChanged, change.subject);
+  return Error::success();
+}
+
+/// Files `record` under both keys.
+JobEntry addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier,
+                const FactList& facts, const StoredResult& result, JobRecord record,
+                uint64_t microseconds) {
+
+  record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts), earlier.facts());
+  const ActionKey job = jobKey(keys.quick, record.facts);
 
   const JobSetup setup{std::move(record.command), std::move(record.searchedNames)};
   record.setup = space.pending.add(ObjectKind::Metadata, toObject(setup), earlier.setup());
@@ -168,7 +174,8 @@ Error recordSources(Workspace& space, const IncludeTree& tree) {
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
                                    const CompilePlan& plan, const JobKeys& keys,
                                    Execution execution, uint64_t microseconds) {
-  CAIRN_ASSIGN(const std::vector<Fact> facts, gatherFacts(space, command, plan, execution));
+  CAIRN_ASSIGN(const std::vector<Fact> gathered, gatherFacts(space, command, plan, execution));
+  const FactList facts = FactList::from(gathered);
   const EarlierJob earlier(space.store, keys.quick);
   JobRecord record{.command = command, .searchedNames = std::move(execution.searchedNames)};
   if (execution.includeTree) {
@@ -192,8 +199,10 @@ Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
         {std::move(output.path), output.mode,
          space.pending.add(ObjectKind::Output, {{}, std::move(output.bytes)}, kinship)});
   }
-  CAIRN_ASSIGN(const JobEntry entry,
-               addJob(space, keys, earlier, facts, result, std::move(record), microseconds));
+  if (!execution.isBorrowed)
+    CAIRN_TRY(checkAgain(space, keys, facts, record));
+  const JobEntry entry =
+      addJob(space, keys, earlier, facts, result, std::move(record), microseconds);
 
   if (const auto key =
           input ? backendKeyFor(space, *input, execution.programFiles) : std::nullopt) {
@@ -206,7 +215,9 @@ Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
 Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, const JobKeys& keys,
                                   Adoption adoption) {
   adoption.record.command = command;
-  return addJob(space, keys, EarlierJob(space.store, keys.quick), adoption.facts, adoption.result,
+  const FactList facts = FactList::from(adoption.facts);
+  CAIRN_TRY(checkAgain(space, keys, facts, adoption.record));
+  return addJob(space, keys, EarlierJob(space.store, keys.quick), facts, adoption.result,
                 std::move(adoption.record), adoption.microseconds);
 }
 
