@@ -27,6 +27,10 @@ cairn_import(llvm_static libclangOptions.a dep::llvm_option)
 cairn_import(llvm_shared libLLVM.so)
 cairn_import(clang_shared libclang-cpp.so dep::llvm_shared)
 
+# Only the courier loads these.
+find_package(CURL 7.88 REQUIRED)
+cairn_import(hiredis libhiredis.so)
+
 find_package(CLI11 REQUIRED)
 if(BUILD_TESTING)
   find_package(GTest REQUIRED)

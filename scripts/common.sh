@@ -14,6 +14,12 @@ is_installed() {
   [[ $(dpkg-query --show --showformat '${db:Status-Status}' "$1" 2>/dev/null) == installed* ]]
 }
 
+run_apt() {
+  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
+  ((EUID == 0)) || apt=(sudo "${apt[@]}")
+  "${apt[@]}" "$@"
+}
+
 # install_packages PACKAGE...: installs those of the Debian packages that are missing.
 install_packages() {
   if ! command -v dpkg-query >/dev/null; then
@@ -26,15 +32,11 @@ install_packages() {
   done
   ((${#missing[@]})) || return 0
 
-  local apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq -o DPkg::Lock::Timeout=300)
-  if ((EUID != 0)); then
-    command -v sudo >/dev/null ||
-      die "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
-    apt=(sudo "${apt[@]}")
-  fi
+  ((EUID == 0)) || command -v sudo >/dev/null ||
+    die "packages are missing and there is no sudo. As root, run: apt-get install ${missing[*]}"
   say "Installing ${missing[*]}"
-  "${apt[@]}" update || say "Some package lists could not be updated; trying with the rest"
-  "${apt[@]}" install --yes --no-install-recommends "${missing[@]}" >/dev/null ||
+  run_apt update || say "Some package lists could not be updated; trying with the rest"
+  run_apt install --yes --no-install-recommends "${missing[@]}" >/dev/null ||
     die "could not install ${missing[*]}. Check that apt's sources offer them."
 }
 
@@ -44,7 +46,7 @@ install_packages() {
 # and would compile them again when they came back.
 configure() {
   local packages=(clang-22 libclang-cpp22-dev libclang-22-dev llvm-22-dev lld-22 cmake ninja-build
-    g++ liblmdb-dev libzstd-dev libcli11-dev libtomlplusplus-dev)
+    g++ liblmdb-dev libzstd-dev libcli11-dev libtomlplusplus-dev libcurl4-openssl-dev libhiredis-dev)
   local testing=OFF log
   if [[ ${1-} == --tests ]]; then
     packages+=(libgtest-dev libgmock-dev)

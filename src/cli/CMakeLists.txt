@@ -1,6 +1,6 @@
 cairn_library(cli SOURCES exec.cpp inspect.cpp installation.cpp launch.cpp maintain.cpp
                           materialize.cpp print_link.cpp print_objects.cpp stats.cpp subcommands.cpp
-              USES cairn_server_client cairn_link cairn_generator CLI11::CLI11)
+              USES cairn_remote_client cairn_server_client cairn_link cairn_generator CLI11::CLI11)
 target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}"
                                              CAIRN_CLANG="${LLVM_TOOLS_BINARY_DIR}/clang")
 
@@ -10,9 +10,14 @@ target_link_libraries(cairn-worker PRIVATE cairn_server)
 set_target_properties(cairn-worker PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CAIRN_PRIVATE_DIR}
                                               BUILD_RPATH ${LLVM_LIBRARY_DIR})
 
+add_executable(cairn-courier courier_main.cpp)
+target_link_libraries(cairn-courier PRIVATE cairn_remote dep::llvm_static)
+target_link_options(cairn-courier PRIVATE LINKER:--gc-sections)
+set_target_properties(cairn-courier PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CAIRN_PRIVATE_DIR})
+
 # A hit is over in less time than loading one shared library takes.
 add_executable(cairn main.cpp)
 target_link_libraries(cairn PRIVATE cairn_cli dep::llvm_static)
 target_link_options(cairn PRIVATE -static LINKER:--gc-sections)
 set_target_properties(cairn PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(cairn cairn-worker)
+add_dependencies(cairn cairn-courier cairn-worker)

@@ -17,4 +17,6 @@ WorkerPaths findWorkerPaths() { return {privateFile("cairn-worker"), CAIRN_CLANG
 
 std::string findTraceShim() { return privateFile("libcairn-trace.so"); }
 
+std::string findCourier() { return privateFile("cairn-courier"); }
+
 } // namespace cairn

@@ -7,5 +7,6 @@ namespace cairn {
 
 WorkerPaths findWorkerPaths();
 std::string findTraceShim();
+std::string findCourier();
 
 } // namespace cairn

@@ -4,11 +4,14 @@
 #include "job/compile_job.h"
 #include "job/compiler.h"
 #include "job/counted_job.h"
+#include "job/counters.h"
 #include "job/outputs.h"
 #include "link/link_job.h"
 #include "link/link_plan.h"
+#include "remote/courier_remotes.h"
 #include "server/embedded_executor.h"
 #include "support/process.h"
+#include "trace/prefix_executor.h"
 #include "trace/traced_executor.h"
 
 #include <llvm/Support/Path.h>
@@ -28,6 +31,44 @@ class OutsideExecutor : public Executor {
     return TracedExecutor(findTraceShim()).run(task);
   }
 };
+
+/// Sends a compile through CAIRN_PREFIX, unless a checkpoint can finish it sooner here.
+class Dispatcher : public Executor {
+public:
+  explicit Dispatcher(const Settings& settings)
+      : settings_(settings), embedded_(settings, findWorkerPaths) {}
+
+  Expected<std::optional<Execution>> run(const Task& task) override {
+    if (canDistribute(task)) {
+      CAIRN_ASSIGN(std::optional<Execution> execution, embedded_.resume(task));
+      if (execution || (execution = sendOut(task)))
+        return execution;
+    }
+    return embedded_.run(task);
+  }
+
+private:
+  std::optional<Execution> sendOut(const Task& task) const {
+    std::optional<Execution> execution = runThroughPrefix(task, findTraceShim());
+    llvm::consumeError(Counters::update(settings_.folder, [&](Counters& counters) {
+      counters.count(execution ? Total::PrefixCompiles : Total::PrefixFallbacks);
+    }));
+    return execution;
+  }
+
+  const Settings& settings_;
+  EmbeddedExecutor embedded_;
+};
+
+Expected<int> compileOrLink(const JobContext& context, const std::string& compiler) {
+  CAIRN_ASSIGN(Command command, captureCommand(compiler, context.givenArguments));
+  if (linkingOf(command.arguments) == Linking::Only)
+    return runLink(context, std::move(command), findTraceShim);
+  command.prefix = context.settings.prefix;
+  Dispatcher dispatcher(context.settings);
+  OutsideExecutor outside;
+  return runCompile(context, std::move(command), {dispatcher, outside});
+}
 
 /// Otherwise the first files that are opened would stand in for them.
 bool hasStandardStreams() {
@@ -64,13 +105,12 @@ int launch(std::vector<std::string> arguments) {
     arguments.front() = compiler->path;
 
   if (canRunJobs(settings)) {
-    EmbeddedExecutor embedded(settings, findWorkerPaths);
-    OutsideExecutor outside;
-    const auto job = [&](const JobContext& context) -> Expected<int> {
-      CAIRN_ASSIGN(Command command, captureCommand(compiler->path, arguments));
-      if (linkingOf(command.arguments) == Linking::Only)
-        return runLink(context, std::move(command), findTraceShim);
-      return runCompile(context, std::move(command), {embedded, outside});
+    const auto job = [&](JobContext context) {
+      CourierRemotes remotes(settings, findCourier);
+      context.remotes = remotes.count() != 0 ? &remotes : nullptr;
+      Expected<int> status = compileOrLink(context, compiler->path);
+      remotes.settle(context.report);
+      return status;
     };
     if (const std::optional<int> status = runCounted(settings, arguments, job))
       return *status;

@@ -3,6 +3,7 @@
 #include "cli/inspect.h"
 #include "cli/installation.h"
 #include "job/schema.h"
+#include "remote/courier_control.h"
 #include "server/control.h"
 #include "server/embedded_executor.h"
 #include "support/units.h"
@@ -98,12 +99,15 @@ Error printServerStatus(const Settings& settings) {
         "The server is running.\npid: {0}\njobs: {1}\ncheckpoints: {2}\nmemory: {3} of {4}\n",
         server.pid, server.jobs, server.checkpoints, formatSize(server.memoryBytes),
         formatSize(server.memoryBudget));
+  for (const CourierStatus& courier : queryCouriers(settings.folder))
+    outs() << formatv("The courier is running as process {0}, with {1} to upload.\n", courier.pid,
+                      formatSize(courier.queuedBytes));
   return Error::success();
 }
 
 Error stopServer(const Settings& settings) {
-  outs() << (stopServers(settings.folder) == 0 ? "The server is not running.\n"
-                                               : "Stopped the server.\n");
+  const size_t stopped = stopServers(settings.folder) + stopCouriers(settings.folder);
+  outs() << (stopped == 0 ? "The server is not running.\n" : "Stopped the server.\n");
   return Error::success();
 }
 

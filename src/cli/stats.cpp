@@ -52,7 +52,9 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     json.attribute("checkpoint_resumes", counters[CheckpointUse::Resumed]);
     json.attribute("backends_skipped", counters[Total::BackendsSkipped]);
     json.attribute("bypasses", counters[Total::Bypasses]);
-    json.attribute("remote_hits", 0); // Readers may rely on this key. There is no remote store.
+    json.attribute("remote_hits", counters[Total::RemoteHits]);
+    json.attribute("prefix_compiles", counters[Total::PrefixCompiles]);
+    json.attribute("prefix_fallbacks", counters[Total::PrefixFallbacks]);
     json.attribute("fragments_reused", counters[Total::FragmentsReused]);
     json.attribute("fragments_compiled", counters[Total::FragmentsCompiled]);
     json.attribute("time_saved_ms", counters[Total::SavedMicroseconds] / 1000);
@@ -66,6 +68,7 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     printReasons("bypass_reasons", countedReasons<BypassReason>(counters));
     printReasons("no_checkpoint_reasons", reasonsNotToResume(counters));
     printReasons("no_fragment_reasons", reasonsNotToCut(counters));
+    printReasons("remote_faults", countedReasons<RemoteFault>(counters));
   });
   llvm::outs() << "\n";
 }
@@ -84,6 +87,20 @@ std::string describeSaving(const StoreUsage& usage) {
                        formatSize(usage.rawOutputBytes));
 }
 
+void printRemotes(Counters counters, const Settings& settings) {
+  for (const RemoteSpec& remote : settings.remotes) {
+    const RemoteStanding& standing = counters.standingOf(remote);
+    const auto fault = standing.fault();
+    printRow("Remote", standing.patienceLeft(remote.patience()).count() == 0 ? "resting" : "in use",
+             remote.publicText() + (fault ? ", last fault: " + nameOf(*fault).str() : ""));
+  }
+  const auto faults = countedReasons<RemoteFault>(counters);
+  if (!faults.empty())
+    printRow("Remote faults", "");
+  for (const RemoteFault fault : faults)
+    printRow(("  " + nameOf(fault)).str(), counters[fault], describe(fault));
+}
+
 void printTable(const Counters& counters, const StoreUsage& usage, const Settings& settings) {
   const auto printIfAny = [](StringRef label, uint64_t count, StringRef note = "") {
     if (count != 0)
@@ -94,8 +111,12 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
            cacheable == 0 ? ""
                           : llvm::formatv("{0}% of hits and misses", hits * 100 / cacheable).str());
   printIfAny("  by content key", counters[Total::ContentKeyHits]);
+  printIfAny("  from a remote", counters[Total::RemoteHits]);
   printRow("Misses", counters[Total::Misses]);
   printIfAny("  failed to compile", counters[Total::FailedCompiles]);
+  printIfAny("  through CAIRN_PREFIX", counters[Total::PrefixCompiles]);
+  printIfAny("  redone without the prefix", counters[Total::PrefixFallbacks],
+             "it is missing or failed, or the compile may read files that it does not send");
   printIfAny("  skipped the back end", counters[Total::BackendsSkipped]);
   printIfAny("  resumed from a checkpoint", counters[CheckpointUse::Resumed]);
   for (const CheckpointUse use : reasonsNotToResume(counters))
@@ -109,6 +130,7 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
   printRow("Bypasses", counters[Total::Bypasses]);
   for (const BypassReason reason : countedReasons<BypassReason>(counters))
     printRow(("  " + nameOf(reason)).str(), counters[reason], describe(reason));
+  printRemotes(counters, settings);
   printRow("Time saved",
            formatDuration(std::chrono::microseconds(counters[Total::SavedMicroseconds])));
   printRow("Store", formatSize(usage.totalBytes),

@@ -96,7 +96,7 @@ void define(CLI::App& app, Choice& choice) {
       *app.add_subcommand("server", "The background server, which starts and ends by itself")
            ->require_subcommand(1);
   add(server, "status", "Show whether it runs, and its checkpoints", printServerStatus);
-  add(server, "stop", "End it now", stopServer);
+  add(server, "stop", "End it, once its uploads are done", stopServer);
 }
 
 } // namespace

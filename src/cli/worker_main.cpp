@@ -4,38 +4,24 @@
 //   cairn-worker CLANG STORE    the server, on a listening socket
 //
 // If it cannot stand in for CLANG it just ends, and the launcher runs CLANG itself.
+#include "daemon/life.h"
 #include "frontend/embedded_compiler.h"
 #include "server/compiler_files.h"
 #include "server/runner.h"
 #include "server/server.h"
-#include "support/process.h"
 
 #include <llvm/Support/raw_ostream.h>
 
-#include <csignal>
-
-#include <sys/socket.h>
 #include <unistd.h>
 
 namespace cairn {
 namespace {
 
-/// Drops what the build tool handed down: its pipes, and signals ignored or blocked.
-void shedInheritance() {
-  closeAllBut({workerSocketFd});
-  for (const int signal : {SIGCHLD, SIGIO, SIGTERM})
-    std::signal(signal, SIG_DFL);
-  sigset_t none;
-  sigemptyset(&none);
-  ::sigprocmask(SIG_SETMASK, &none, nullptr);
-}
-
 Error work(ArrayRef<char*> arguments) {
-  Fd socket(workerSocketFd);
+  Fd socket(daemonSocketFd);
   const bool isServer = arguments.size() == 2;
-  // Listening again tells clients this process's pid instead of the launcher's.
-  if (isServer && (::setsid() < 0 || ::chdir("/") != 0 || ::listen(socket.get(), SOMAXCONN) != 0))
-    return systemError("cannot become a server");
+  if (isServer)
+    CAIRN_TRY(becomeDaemon());
   CAIRN_ASSIGN(const std::vector<ProgramFile> compiler, findCompilerFiles(arguments[0]));
   CAIRN_TRY(prepareEmbeddedCompiler());
   if (!isServer)

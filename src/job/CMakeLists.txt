@@ -30,6 +30,9 @@ cairn_library(job
     outputs.cpp
     portable_command.cpp
     record.cpp
+    remote_fault.cpp
+    remote_spec.cpp
+    remote_standing.cpp
     report.cpp
     reuse.cpp
     schema.cpp
@@ -43,4 +46,5 @@ cairn_library(job
     verify.cpp
   USES cairn_rebase cairn_store cairn_ticket)
 cairn_unit_test(job SOURCES bundle_test.cpp compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
-                            history_test.cpp schema_test.cpp)
+                            history_test.cpp remote_spec_test.cpp remote_standing_test.cpp
+                            schema_test.cpp)

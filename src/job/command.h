@@ -17,12 +17,13 @@ struct Command {
   std::vector<std::string> variables; ///< "NAME=value" for those set that compilers read.
   /// Of the response files' bytes, which GCC splits in its own way. Zero if there are none.
   Digest responseFiles;
-  Mode mode = Mode::Exact; ///< Of a compile.
+  Mode mode = Mode::Exact;         ///< Of a compile.
+  std::vector<std::string> prefix; ///< The words of CAIRN_PREFIX, for a compile.
 
   bool operator==(const Command&) const = default;
   static auto fields(auto& self) {
     return std::tie(self.program, self.arguments, self.directory, self.variables,
-                    self.responseFiles, self.mode);
+                    self.responseFiles, self.mode, self.prefix);
   }
 };
 

@@ -234,6 +234,7 @@ Expected<CompilePlan> planCompile(const Command& command) {
   // GCC's precompiled header is an image of its memory.
   plan.repeatable = plan.family != CompilerFamily::Gcc ||
                     (!traits.seedsGcc && languageOf(options, *source) != Language::Header);
+  plan.repeatable &= command.prefix.empty(); // A worker's bytes are its own.
   traits.showsOutputName |= depfileFollowsOutput(options);
   // The driver warns of each -I that such a source has no use for.
   traits.showsSearchPath |= languageOf(options, *source) == Language::Preprocessed;

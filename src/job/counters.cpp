@@ -45,6 +45,25 @@ Error Counters::update(const std::string& storeFolder, function_ref<void(Counter
   return writeAll(file.get(), {reinterpret_cast<const char*>(&counters), sizeof counters});
 }
 
+RemoteStanding& Counters::standingOf(const RemoteSpec& remote) {
+  const uint64_t name = checksum(remote.name);
+  if (auto* known = std::ranges::find(standings_, name, &RemoteStanding::name);
+      known != standings_.end())
+    return *known;
+  return *std::ranges::min_element(standings_, {}, &RemoteStanding::usedAt) = {.name = name};
+}
+
+void Counters::forgiveRemotes() {
+  for (RemoteStanding& standing : standings_)
+    standing.credit(std::chrono::microseconds(standing.debtMicroseconds));
+}
+
+void Counters::count(const RemoteSpec& remote, RemoteFault fault) {
+  remoteFaults_[static_cast<size_t>(fault)] += 1;
+  if (fault != RemoteFault::Skipped)
+    standingOf(remote).note(fault);
+}
+
 void Counters::count(const JobReport& report) {
   const auto add = [](Row& row, auto index, uint64_t amount = 1) {
     row[static_cast<size_t>(index)] += amount;
@@ -52,6 +71,7 @@ void Counters::count(const JobReport& report) {
   add(totals_, Total::SavedMicroseconds, report.savedMicroseconds);
   if (const auto* hit = std::get_if<HitReport>(&report.outcome)) {
     add(totals_, Total::Hits);
+    add(totals_, Total::RemoteHits, hit->isRemote ? 1 : 0);
     add(totals_, Total::ContentKeyHits, hit->byContentKey ? 1 : 0);
   } else if (const auto* miss = std::get_if<MissReport>(&report.outcome)) {
     add(totals_, Total::Misses);

@@ -137,6 +137,8 @@ std::vector<std::string> describeDifferences(const Command& before, const Comman
   describeLists("variables", before.variables, after.variables, lines);
   if (before.mode != after.mode)
     lines.emplace_back("CAIRN_MODE changed");
+  if (before.prefix != after.prefix)
+    lines.emplace_back("CAIRN_PREFIX changed");
   if (lines.empty() && before.responseFiles != after.responseFiles)
     lines.emplace_back("a response file changed");
   return lines;

@@ -6,6 +6,7 @@
 #include "support/units.h"
 
 #include <llvm/ADT/STLExtras.h>
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/ADT/StringSwitch.h>
 #include <llvm/Support/FileSystem.h>
 
@@ -19,7 +20,8 @@ namespace {
 struct Definition {
   const char* variable;
   std::variant<std::string Settings::*, bool Settings::*, uint64_t Settings::*,
-               std::optional<uint64_t> Settings::*, Mode Settings::*>
+               std::optional<uint64_t> Settings::*, Mode Settings::*,
+               std::vector<RemoteSpec> Settings::*, std::vector<std::string> Settings::*>
       field;
 
   std::string key() const { return StringRef(variable).split('_').second.lower(); }
@@ -31,6 +33,8 @@ constexpr auto definitions = std::to_array<Definition>({
     {"CAIRN_MEMORY", &Settings::memory},
     {"CAIRN_MODE", &Settings::mode},
     {"CAIRN_TICKETS", &Settings::tickets},
+    {"CAIRN_REMOTE", &Settings::remotes},
+    {"CAIRN_PREFIX", &Settings::prefix},
     {"CAIRN_SERVER", &Settings::server},
     {"CAIRN_VERIFY", &Settings::verify},
     {"CAIRN_REMARKS", &Settings::remarks},
@@ -71,6 +75,25 @@ Error parseInto(Mode& mode, StringRef text) {
     }
   }
   return makeError("'" + text + "' is neither exact nor functions");
+}
+
+Error parseInto(std::vector<RemoteSpec>& remotes, StringRef text) {
+  return parseRemotes(text).moveInto(remotes);
+}
+
+std::string format(const Settings&, const std::vector<RemoteSpec>& remotes) {
+  return llvm::join(llvm::map_range(remotes, std::mem_fn(&RemoteSpec::publicText)), " ");
+}
+
+Error parseInto(std::vector<std::string>& words, StringRef text) {
+  llvm::SmallVector<StringRef, 4> found;
+  llvm::SplitString(text, found);
+  words = std::vector<std::string>(found.begin(), found.end());
+  return Error::success();
+}
+
+std::string format(const Settings&, const std::vector<std::string>& words) {
+  return llvm::join(words, " ");
 }
 
 template <class Size> Error parseInto(Size& size, StringRef text) {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "job/mode.h"
-#include "support/error.h"
+#include "job/remote_spec.h"
 
 #include <string>
 #include <vector>
@@ -15,6 +15,8 @@ struct Settings {
   std::optional<uint64_t> memory; ///< Unset: a tenth of the usable RAM.
   Mode mode = Mode::Exact;
   bool tickets = false;
+  std::vector<RemoteSpec> remotes;
+  std::vector<std::string> prefix; ///< A program and its arguments.
   bool server = true;
   bool verify = false;
   bool remarks = false;

@@ -1,7 +1,7 @@
 #include "server/embedded_executor.h"
 
+#include "daemon/address.h"
 #include "job/header_origin.h"
-#include "server/address.h"
 #include "server/stored_modules.h"
 #include "support/process.h"
 
@@ -29,7 +29,7 @@ Expected<WorkerMessage> await(const Channel& channel, pid_t process,
       return makeError("the worker has ended");
     suspensions = state == ProcessState::Suspended ? suspensions + 1 : 0;
     if (suspensions == 2 || (limit && waited >= *limit)) {
-      killWorker(process);
+      killDaemon(process);
       return makeError("the worker is stuck");
     }
   }
@@ -109,6 +109,7 @@ CompileRequest makeRequest(const Task& task) {
                          .edits = task.edits,
                          .reusesBackend = static_cast<bool>(task.findBackendResult),
                          .root = task.root.str()};
+  request.command.prefix.clear(); // A checkpoint serves the command with any prefix, or none.
   for (char** variable = environ; *variable != nullptr; ++variable)
     request.environment.emplace_back(*variable);
   return request;
@@ -120,16 +121,20 @@ Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobR
                                                   const Task& task) const {
   // A preloaded library, such as fakeroot's, would be missing from the server, or outstay its job.
   if (settings_.server && environmentValue("LD_PRELOAD").value_or("").empty())
-    if (const auto server = orNothing(reachServer(paths, settings_.folder)))
+    if (const auto server =
+            orNothing((job.onlyResumes ? findServer : reachServer)(paths, settings_.folder)))
       if (auto outcome =
               orNothing(converse(*server, job, /*isServer=*/true, &task, settings_.folder)))
         return std::move(*outcome);
+  if (job.onlyResumes)
+    return Declined{};
   job.compile.usesCheckpoints = false;
-  CAIRN_ASSIGN(const auto runner, PrivateRunner::start(paths));
+  CAIRN_ASSIGN(const auto runner, startRunner(paths));
   return converse(runner->channel(), job, /*isServer=*/false, &task, settings_.folder);
 }
 
-Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
+Expected<std::optional<Execution>> EmbeddedExecutor::compile(const Task& task,
+                                                             bool onlyResumes) const {
   if (task.plan.family != CompilerFamily::Clang)
     return std::nullopt;
   const WorkerPaths paths = findPaths_();
@@ -139,6 +144,7 @@ Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
   JobRequest job{makeRequest(task), SoftLimits::current(), settings_.memoryBudget()};
   job.compile.usesCheckpoints = true;
   job.mayResume = job.compile.reusesBackend;
+  job.onlyResumes = onlyResumes;
   std::optional<CompileOutcome> outcome = orNothing(submit(paths, job, task));
   if (const auto* needs = outcome ? std::get_if<NeedsPlainLocations>(&*outcome) : nullptr) {
     const std::string cause = needs->cause;
@@ -156,7 +162,7 @@ Expected<std::optional<Execution>> EmbeddedExecutor::run(const Task& task) {
 }
 
 Expected<Execution> replayInWorker(const WorkerPaths& paths, ReplayRequest request) {
-  CAIRN_ASSIGN(const auto runner, PrivateRunner::start(paths));
+  CAIRN_ASSIGN(const auto runner, startRunner(paths));
   CAIRN_ASSIGN(CompileOutcome outcome,
                converse(runner->channel(), std::move(request), /*isServer=*/false, nullptr));
   if (auto* execution = std::get_if<Execution>(&outcome))

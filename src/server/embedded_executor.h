@@ -15,9 +15,16 @@ public:
   EmbeddedExecutor(const Settings& settings, WorkerPaths (*findPaths)())
       : settings_(settings), findPaths_(findPaths) {}
 
-  Expected<std::optional<Execution>> run(const Task& task) override;
+  Expected<std::optional<Execution>> run(const Task& task) override {
+    return compile(task, /*onlyResumes=*/false);
+  }
+  /// Takes the task only if a checkpoint can serve it.
+  Expected<std::optional<Execution>> resume(const Task& task) const {
+    return compile(task, /*onlyResumes=*/true);
+  }
 
 private:
+  Expected<std::optional<Execution>> compile(const Task& task, bool onlyResumes) const;
   Expected<CompileOutcome> submit(const WorkerPaths& paths, JobRequest& job,
                                   const Task& task) const;
 

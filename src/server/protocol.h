@@ -7,22 +7,20 @@
 // Without a server the launcher starts the worker as its own runner.
 #pragma once
 
+#include "daemon/limits.h"
 #include "frontend/host.h"
-#include "server/limits.h"
 
 namespace cairn {
-
-/// Where a new worker finds its connection, or its listening socket.
-constexpr int workerSocketFd = 3;
 
 struct JobRequest {
   CompileRequest compile;
   SoftLimits limits;
   uint64_t memoryBudget = 0;
   bool mayResume = false;
+  bool onlyResumes = false; ///< If no checkpoint can serve it, it is Declined.
 
   static auto fields(auto& self) {
-    return std::tie(self.compile, self.limits, self.memoryBudget, self.mayResume);
+    return std::tie(self.compile, self.limits, self.memoryBudget, self.mayResume, self.onlyResumes);
   }
 };
 

@@ -1,6 +1,6 @@
 #include "server/server.h"
 
-#include "server/address.h"
+#include "daemon/address.h"
 #include "server/checkpoint_table.h"
 #include "server/compiler_files.h"
 #include "server/runner.h"
@@ -15,7 +15,6 @@
 
 #include <poll.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -65,7 +64,7 @@ Channel spawnRunner(const Checkpoint& checkpoint, Spawn spawn) {
 bool killIfSuspended(pid_t process) {
   const bool isSuspended = stateOf(process) == ProcessState::Suspended;
   if (isSuspended)
-    killWorker(process);
+    killDaemon(process);
   return isSuspended;
 }
 
@@ -117,12 +116,12 @@ private:
   }
 
   void admit() {
-    Channel client(Fd(::accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+    Channel client = admitClient(listener_);
     if (!client && errno == EMFILE) {
       isStopping_ = table_.all().empty();
       table_.trim(budget_, table_.all().size() / 2);
     }
-    if (client && ownPeerOf(client))
+    if (client)
       newcomers_.push_back(std::move(client));
   }
 
@@ -180,6 +179,13 @@ private:
       if (job->runner && !llvm::errorToBool(job->runner.send(job->assignment, job->client.fd())))
         return;
       table_.remove(job->checkpoint);
+    }
+
+    if (job->assignment.job.onlyResumes) {
+      job->client.limitStalls(stallLimit);
+      llvm::consumeError(job->client.send(WorkerMessage(CompileOutcome(Declined{}))));
+      jobs_.erase(job);
+      return;
     }
 
     job->checkpoint = 0;
@@ -257,7 +263,7 @@ private:
     if (Clock::now() - lookedAroundAt_ < housekeepingInterval)
       return;
     lookedAroundAt_ = Clock::now();
-    serverCount_ = std::max<size_t>(listServerAddresses(storeFolder_).size(), 1);
+    serverCount_ = std::max<size_t>(listAddresses(Daemon::Server, storeFolder_).size(), 1);
     trim();
     isStopping_ |= statPath(storeFolder_).value_or(FileStat()).identity != storeIdentity_;
     const bool isOneOfMany = serverCount_ > usualServerCount && jobCount_ <= 1;

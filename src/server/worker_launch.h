@@ -1,7 +1,7 @@
 // Starting the worker, from the launcher.
 #pragma once
 
-#include "support/channel.h"
+#include "daemon/life.h"
 
 namespace cairn {
 
@@ -10,33 +10,13 @@ struct WorkerPaths {
   std::string clang; ///< The one whose libraries the worker loads.
 };
 
-/// A worker for one job. It is gone when this is.
-class PrivateRunner {
-public:
-  static Expected<std::unique_ptr<PrivateRunner>> start(const WorkerPaths& paths);
-  PrivateRunner(Channel channel, pid_t pid) : channel_(std::move(channel)), pid_(pid) {}
-  PrivateRunner(const PrivateRunner&) = delete;
-  PrivateRunner& operator=(const PrivateRunner&) = delete;
-  ~PrivateRunner();
+/// A worker for one job.
+Expected<std::unique_ptr<PrivateProcess>> startRunner(const WorkerPaths& paths);
 
-  const Channel& channel() const { return channel_; }
+/// Connects to the store's server for this process's context, if there is one.
+Expected<Channel> findServer(const WorkerPaths& paths, const std::string& storeFolder);
 
-private:
-  Channel channel_;
-  pid_t pid_;
-};
-
-/// Connects to the store's server for this process's context, which is started if there is none.
+/// The same, but the server is started if need be.
 Expected<Channel> reachServer(const WorkerPaths& paths, const std::string& storeFolder);
-
-enum class ProcessState : uint8_t {
-  Alive,
-  Suspended, ///< By a signal or a debugger.
-  Ended,
-};
-ProcessState stateOf(pid_t process);
-
-/// Kills the process if it is a worker.
-void killWorker(pid_t process);
 
 } // namespace cairn

@@ -12,7 +12,7 @@ set_target_properties(cairn_trace_shim PROPERTIES OUTPUT_NAME cairn-trace
                                                   LIBRARY_OUTPUT_DIRECTORY ${CAIRN_PRIVATE_DIR})
 
 cairn_library(trace SOURCES attended_run.cpp inputs.cpp noise.cpp outputs.cpp precompiled.cpp
-                            preload.cpp programs.cpp searched_names.cpp trace.cpp
+                            prefix_executor.cpp preload.cpp programs.cpp searched_names.cpp trace.cpp
                             traced_executor.cpp variables.cpp
               USES cairn_job)
 add_dependencies(cairn_trace cairn_trace_shim)

@@ -9,10 +9,9 @@
 #include "trace/variables.h"
 
 namespace cairn {
-namespace {
 
-void describe(std::vector<Event> events, const Task& task, Stage stage, FileTime startedAt,
-              Execution& execution) {
+void describeTrace(std::vector<Event> events, const Task& task, Stage stage, FileTime startedAt,
+                   Execution& execution) {
   FactRecorder recorder;
   execution.programFiles = recordPrograms(events, recorder);
   dropNoise(events, task.plan, stage);
@@ -33,8 +32,6 @@ void describe(std::vector<Event> events, const Task& task, Stage stage, FileTime
   execution.spoiled = recorder.spoiled();
 }
 
-} // namespace
-
 Expected<Execution> traceDriver(const Task& task, Stage stage, Preload preload) {
   const std::string& program = task.command.program;
   CAIRN_TRY(checkTraceable(program));
@@ -50,7 +47,7 @@ Expected<Execution> traceDriver(const Task& task, Stage stage, Preload preload) 
       .exitCode = *exitCode, .out = std::move(run.out), .err = std::move(run.err), .applied = true};
   Expected<std::vector<Event>> events = trace.events();
   if (events && allAnnounced(*events)) {
-    describe(std::move(*events), task, stage, startedAt, execution);
+    describeTrace(std::move(*events), task, stage, startedAt, execution);
     return execution;
   }
   execution.spoiled =

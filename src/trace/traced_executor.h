@@ -11,6 +11,10 @@
 
 namespace cairn {
 
+/// Fills in the outputs, programs and facts of a run that began after `startedAt`.
+void describeTrace(std::vector<Event> events, const Task& task, Stage stage, FileTime startedAt,
+                   Execution& execution);
+
 /// If a signal such as SIGINT or SIGTERM ends the driver, it ends this process as well.
 Expected<Execution> traceDriver(const Task& task, Stage stage, Preload preload);
 

@@ -1,4 +1,4 @@
-#include "server/limits.h"
+#include "daemon/limits.h"
 
 #include <algorithm>
 #include <array>

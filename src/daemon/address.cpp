@@ -1,6 +1,6 @@
-#include "server/address.h"
+#include "daemon/address.h"
 
-#include "server/limits.h"
+#include "daemon/limits.h"
 #include "support/process.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -19,9 +19,12 @@ constexpr size_t nameDigits = 32;
 
 std::string textOf(const char* path) { return orNothing(readFile(path)).value_or(""); }
 
-std::string storePrefix(const std::string& storeFolder) {
-  const Digest digest =
-      Hasher("store").add(::geteuid()).add(realPath(storeFolder).value_or(storeFolder)).finish();
+std::string storePrefix(Daemon daemon, const std::string& storeFolder) {
+  const Digest digest = Hasher("store")
+                            .add(encode(daemon))
+                            .add(::geteuid())
+                            .add(realPath(storeFolder).value_or(storeFolder))
+                            .finish();
   return "cairn-" + digest.hex().substr(0, nameDigits) + "-";
 }
 
@@ -48,7 +51,8 @@ struct SocketAddress {
 
 } // namespace
 
-std::string serverAddress(const std::string& storeFolder, ArrayRef<std::string> programs) {
+std::string addressOf(Daemon daemon, const std::string& storeFolder,
+                      ArrayRef<std::string> programs) {
   Hasher context("server");
   addPrivileges(context);
   context.add(textOf("/proc/self/cgroup"));
@@ -62,17 +66,25 @@ std::string serverAddress(const std::string& storeFolder, ArrayRef<std::string> 
       .add(encode(::getpriority(PRIO_PROCESS, 0)))
       .add(encode(::sched_getscheduler(0)));
   context.add(environmentValue("LD_LIBRARY_PATH").value_or(""));
-  return storePrefix(storeFolder) + context.finish().hex().substr(0, nameDigits);
+  return storePrefix(daemon, storeFolder) + context.finish().hex().substr(0, nameDigits);
 }
 
-std::vector<std::string> listServerAddresses(const std::string& storeFolder) {
-  const std::string prefix = storePrefix(storeFolder), sockets = textOf("/proc/net/unix");
+std::vector<std::string> listAddresses(Daemon daemon, const std::string& storeFolder) {
+  const std::string prefix = storePrefix(daemon, storeFolder), sockets = textOf("/proc/net/unix");
   std::vector<std::string> addresses;
   for (const StringRef line : llvm::split(sockets, '\n'))
     if (const StringRef name = line.split(" @").second;
         name.starts_with(prefix) && !llvm::is_contained(addresses, name))
       addresses.emplace_back(name);
   return addresses;
+}
+
+std::vector<Channel> connectToAll(Daemon daemon, const std::string& storeFolder) {
+  std::vector<Channel> channels;
+  for (const std::string& address : listAddresses(daemon, storeFolder))
+    if (auto channel = orNothing(connectTo(address)))
+      channels.push_back(std::move(*channel));
+  return channels;
 }
 
 Expected<Channel> connectTo(StringRef address) {
@@ -92,6 +104,14 @@ Expected<Fd> listenOn(StringRef address) {
   if (::bind(socket.get(), own.get(), own.length) != 0 || ::listen(socket.get(), SOMAXCONN) != 0)
     return systemError("cannot listen for jobs");
   return socket;
+}
+
+Channel admitClient(const Fd& listener) {
+  Channel client(Fd(::accept4(listener.get(), nullptr, nullptr, SOCK_CLOEXEC)));
+  if (!client || ownPeerOf(client))
+    return client;
+  errno = EACCES;
+  return {};
 }
 
 std::optional<pid_t> ownPeerOf(const Channel& channel) {
