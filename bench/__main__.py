@@ -21,7 +21,9 @@ from bench.scenarios import (
     header,
     hit,
     memory,
+    modules,
     rebuild,
+    remote,
     size,
 )
 
@@ -37,6 +39,8 @@ SCENARIOS = {
     "size": size.run,
     "rebuild": rebuild.run,
     "checkout": checkout.run,
+    "modules": modules.run,
+    "remote": remote.run,
     "differential": differential.run,
 }
 
@@ -57,7 +61,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     add("--quick", action="store_true", help="tiny inputs and one round, to try a scenario")
     add("--cairn", type=Path, default=build / "bin/cairn", metavar="PATH")
     add("--work", type=Path, default=build / "bench", metavar="DIR", help="downloads and builds")
-    add("--files", type=positive, metavar="N", help="edit: how many files to sample")
+    add("--files", type=positive, metavar="N", help="edit, remote: how many files to sample")
     add("--edits", type=positive, metavar="N", help="differential, functions: how many edits")
     add("--memory", type=positive, default=1000, metavar="MB", help="memory: the budget")
     add("--seed", type=int, default=1, metavar="N", help="of every random choice")

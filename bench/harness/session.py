@@ -81,11 +81,13 @@ class Session:
     def ccache(self, store: Path | None = None) -> Ccache:
         return Ccache(self._peers / "ccache", store or self._store("ccache"))
 
+    def sccache(self) -> Sccache:
+        return Sccache(self._peers / "sccache", self._store("sccache"))
+
     @contextlib.contextmanager
     def caches(self) -> Iterator[list[Tool]]:
         """cairn, ccache and sccache, with empty stores."""
-        sccache = Sccache(self._peers / "sccache", self._store("sccache"))
-        with self.cairn() as cairn, self.ccache() as ccache, sccache:
+        with self.cairn() as cairn, self.ccache() as ccache, self.sccache() as sccache:
             yield [cairn, ccache, sccache]
 
     def rebuild(self, tool: Tool, build: Build, expected: Objects, **counts: int) -> float:
