@@ -50,6 +50,9 @@ reaches 'constexpr int size(const char *s = __builtin_FILE()) { return __builtin
 reaches '#include <source_location>' 'auto where = std::source_location::current();'
 reaches 'template <class T> constexpr int size(T) { return sizeof __PRETTY_FUNCTION__; }' \
   'int length = size([] {});'
+both src/b.cc 'template <class T> struct S { constexpr operator T*() const { size = sizeof __func__; return 0; } int& size; };' \
+  'auto l = [] {}; int f(int n) { decltype(l)* p = S<decltype(l)>{n}; return n; }'
+tied code clang++-22 -c ROOT/src/b.cc -ffile-prefix-map=ROOT=.
 both src/b.cc '#include <assert.h>' 'const char *f() { assert(0); return __PRETTY_FUNCTION__; }' \
   'const char *name = __FILE_NAME__;'
 shared clang++-22 -DNDEBUG -c ROOT/src/b.cc
@@ -65,6 +68,13 @@ tied output "${cc[@]}" -S
 # This include means the first checkout's header, wherever the source stands.
 both src/c.cc "#include \"$FIRST/include/a.h\""
 tied text clang++-22 -c ROOT/src/c.cc
+
+both src/c.cc '#include "one/include/a.h"'
+tied flag clang++-22 "-I$TOP/work" -c ROOT/src/c.cc
+both src/d.cc "int d;"
+put above.h '#include "one/include/a.h"'
+tied neighbour clang++-22 -include "$TOP/work/above.h" -c ROOT/src/d.cc
+tied output "${cc[@]}" -MT 'ROOT/build/a.o a.d'
 
 # Debug info splits this header's name where it parts from the build folder's.
 put a/outside.h 'struct Outside { int x; };'

@@ -22,3 +22,15 @@ done
 # Without a name of its own, a library is known by the path that it was linked under.
 shared gcc -shared a.o -o liba.so
 tied output gcc ROOT/build/liba.so -o program
+
+both src/data.txt 'some data'
+tied output gcc -r -nostdlib -Wl,-b,binary ROOT/src/data.txt -o data.o
+both src/exports '{ global: f; local: *; };'
+shared gcc -shared a.o -Wl,--version-script=ROOT/src/exports -o libb.so
+both build/more.rsp "-L$FIRST/build"
+tied text gcc -Wl,@more.rsp -la -o program
+
+# lld escapes the space in this checkout's path.
+at "$SECOND" miss gcc -fuse-ld=lld ROOT/build/a.o -Wl,--dependency-file=program.d
+at "$FIRST" miss gcc -fuse-ld=lld ROOT/build/a.o -Wl,--dependency-file=program.d
+equal "$(logged .tied_by)" output

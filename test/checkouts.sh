@@ -4,7 +4,7 @@
 . "$(dirname "${BASH_SOURCE[0]}")/lib.sh"
 
 FIRST=$TOP/work/one
-SECOND="$TOP/work/a/second checkout, with a far longer path"
+SECOND="$TOP/work/a/second checkout with a far longer path"
 
 # both FILE [LINE...]: `put`, in each checkout.
 both() {

@@ -46,7 +46,7 @@ private:
     return spans_[&code - survey_.code.data()];
   }
 
-  void beginCopy(const Skeleton::Entry& entry, Attribute leftOut = Attribute{}) {
+  void beginCopy(const Skeleton::Entry& entry, std::optional<Attribute> leftOut = std::nullopt) {
     out_.begin(entry.abbreviation->getTag());
     out_.label(entry.offset);
     skeleton_.forEachAttribute(entry, [&](const Skeleton::Attribute& attribute) {

@@ -212,8 +212,9 @@ void ModuleCopier::addCopy(const llvm::Function& function) {
       isa<llvm::Function>(copy) && copy.isDeclaration())
     copyProperties(copy, function);
   mapper_.mapValue(function);
-  for (size_t next = 0; next < pending_.size(); ++next) {
-    const llvm::GlobalObject& original = *pending_[next];
+  while (!pending_.empty()) {
+    const llvm::GlobalObject& original = *pending_.front();
+    pending_.pop_front();
     auto& copy = *cast<GlobalValue>(mapper_.mapValue(original));
     if (!copy.isDeclaration() || copy.getValueID() != original.getValueID() ||
         copy.getValueType() != original.getValueType())
@@ -223,7 +224,6 @@ void ModuleCopier::addCopy(const llvm::Function& function) {
       copy.setLinkage(GlobalValue::AvailableExternallyLinkage);
     fill(copy, original);
   }
-  pending_.clear();
 }
 
 } // namespace cairn::fragments

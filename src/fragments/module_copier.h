@@ -51,7 +51,7 @@ private:
   llvm::ValueToValueMapTy map_;
   llvm::ValueMapper mapper_;
   /// Definitions of other small modules that have been mentioned, and not looked at yet.
-  std::vector<const llvm::GlobalObject*> pending_;
+  std::deque<const llvm::GlobalObject*> pending_;
 };
 
 } // namespace cairn::fragments

@@ -72,11 +72,24 @@ void PathWatch::attach(clang::CompilerInstance& compiler) {
   clang::Preprocessor& preprocessor = compiler.getPreprocessor();
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this, preprocessor));
   compiler.getCodeGenOpts().ClearASTBeforeBackend = false;
-  watchTokens(preprocessor, [this](const clang::Token& token) {
-    namesFunctions_ |= token.is(clang::tok::kw___PRETTY_FUNCTION__);
-    dumpsTypes_ |= token.is(clang::tok::identifier) && token.getIdentifierInfo()->getBuiltinID() ==
-                                                           clang::Builtin::BI__builtin_dump_struct;
-  });
+  watchTokens(preprocessor, [this](const clang::Token& token) { see(token); });
+}
+
+void PathWatch::see(const clang::Token& token) {
+  namespace tok = clang::tok;
+  const bool followsOperator = std::exchange(followsOperator_, token.is(tok::kw_operator));
+  if (followsOperator && !token.isAnnotation() && token.getIdentifierInfo() != nullptr &&
+      !conversionDepth_)
+    conversionDepth_ = 0;
+  if (conversionDepth_) {
+    namesConversions_ |= token.isOneOf(tok::kw___func__, tok::kw___FUNCTION__);
+    *conversionDepth_ += token.is(tok::l_brace) ? 1 : token.is(tok::r_brace) ? -1 : 0;
+    if (*conversionDepth_ <= 0 && token.isOneOf(tok::r_brace, tok::semi))
+      conversionDepth_.reset();
+  }
+  namesFunctions_ |= token.is(tok::kw___PRETTY_FUNCTION__);
+  dumpsTypes_ |= token.is(tok::identifier) && token.getIdentifierInfo()->getBuiltinID() ==
+                                                  clang::Builtin::BI__builtin_dump_struct;
 }
 
 PathReach PathWatch::judge(clang::CompilerInstance& compiler, StringRef root) const {
@@ -89,7 +102,8 @@ PathReach PathWatch::judge(clang::CompilerInstance& compiler, StringRef root) co
     return PathReach::Something;
   const bool mayNameRoot = namesFunctions_ && compiler.getLangOpts().CPlusPlus &&
                            !compiler.getLangOpts().MacroPrefixMap.contains(root.str());
-  return mayNameRoot && !FunctionNames(root).TraverseDecl(context.getTranslationUnitDecl())
+  return (mayNameRoot || namesConversions_) &&
+                 !FunctionNames(root).TraverseDecl(context.getTranslationUnitDecl())
              ? PathReach::Something
              : PathReach::Nothing;
 }

@@ -8,6 +8,7 @@
 
 namespace clang {
 class CompilerInstance;
+class Token;
 } // namespace clang
 
 namespace cairn {
@@ -21,9 +22,15 @@ public:
 private:
   class Callbacks;
 
+  void see(const clang::Token& token);
+
   llvm::StringSet<> expansions_; ///< Of `__FILE__` and `__BASE_FILE__`.
   bool namesFunctions_ = false;
-  bool dumpsTypes_ = false; ///< Their names may hold paths, as a function's may.
+  /// The plain name of a conversion function holds a type, whose path no prefix map changes.
+  bool namesConversions_ = false;
+  bool followsOperator_ = false;
+  std::optional<int> conversionDepth_; ///< In braces, while in what may be such a function.
+  bool dumpsTypes_ = false;            ///< Their names may hold paths, as a function's may.
   bool hasAbsoluteLineDirective_ = false;
 };
 

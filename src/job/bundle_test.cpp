@@ -8,8 +8,8 @@ namespace cairn {
 namespace {
 
 TEST(Bundle, GivesBackItsProduct) {
-  std::mt19937 random(1);
   for (int round = 0; round < 100; ++round) {
+    std::mt19937 random(round);
     Product product{"out", "err"};
     for (size_t count = random() % 4; count > 0; --count) {
       std::string bytes = round % 3 == 0 ? "\177ELF\2\1" : "";

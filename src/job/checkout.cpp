@@ -17,7 +17,7 @@ constexpr auto wordings = makeWordings<Tie>({
     {"text", "an input spells out its path"},
     {"messages", "its path is in messages that cannot be rewritten exactly"},
     {"output", "its path is in an output that cannot be rewritten"},
-    {"neighbour", "an input outside the checkout shares more of its path with one of the two"},
+    {"neighbour", "an input outside the checkout stands in another relation to each of the two"},
 });
 
 /// The nearest of `folder` and those above it that holds `name`.

@@ -50,8 +50,16 @@ constexpr auto tyingPrefixes = std::to_array<StringRef>({"-fsanitize",
                                                          "-Wa,",
                                                          "-Xpreprocessor",
                                                          "-ffile-reproducible",
-                                                         "-g3",
+                                                         "-finstrument-functions-exclude",
+                                                         "--warning-suppression",
                                                          "-fdebug-macro"});
+
+constexpr auto harmlessFlags = std::to_array<StringRef>({"-Wa,--noexecstack", "-fopenmp-simd"});
+
+/// Flags with a list of values, up to a path that only names a file.
+constexpr auto pathLists =
+    std::to_array<StringRef>({"-Wl,--version-script=", "-Wl,--version-script,",
+                              "-Wl,--dynamic-list=", "-Wl,-rpath-link,", "-Wp,-MD,", "-Wp,-MMD,"});
 
 /// The linker's flags that name a file for it to write.
 constexpr auto linkerOutputs = std::to_array<StringRef>({"--dependency-file=", "-Map=", "--Map="});
@@ -76,6 +84,8 @@ void noteOutputs(const Arg& option, std::vector<std::string>& outputs) {
   if (isAny(option, {OPT_Wp_COMMA}) && values.size() == 2 &&
       llvm::is_contained({"-MD", "-MMD"}, StringRef(values.front())))
     outputs.emplace_back(values.back());
+  if (isAny(option, {OPT_Wl_COMMA}) && values.size() == 2 && StringRef(values.front()) == "-Map")
+    outputs.emplace_back(values.back());
   if (isAny(option, {OPT_Wl_COMMA, OPT_Xlinker}))
     for (StringRef value : values)
       if (llvm::any_of(linkerOutputs, [&](StringRef flag) { return value.consume_front(flag); }))
@@ -84,6 +94,13 @@ void noteOutputs(const Arg& option, std::vector<std::string>& outputs) {
 
 /// What the root is replaced in: the start of the option's value, which ends its last word.
 void markRoot(const Arg& option, StringRef root, std::string& lastWord) {
+  for (const StringRef flag : pathLists) {
+    if (StringRef path = lastWord;
+        path.consume_front(flag) && rebase::isUnder(path, root) && !path.contains(',')) {
+      lastWord.replace(flag.size(), root.size(), rootMark);
+      return;
+    }
+  }
   StringRef path;
   if (asPrefixMap(option))
     path = StringRef(option.getValue()).split('=').first;
@@ -129,7 +146,7 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
     if (isAny(*option, {OPT_fdebug_compilation_dir_EQ, OPT_ffile_compilation_dir_EQ}))
       portable.compilationFolders.emplace_back(option->getValue());
     portable.compresses |= flag.starts_with("-gz") || flag.contains("compress-debug-sections");
-    if (!portable.tyingFlag &&
+    if (!portable.tyingFlag && !llvm::is_contained(harmlessFlags, flag) &&
         llvm::any_of(tyingPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); }))
       portable.tyingFlag = flag;
     if (!isAny(*option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}))

@@ -5,6 +5,10 @@
 #include "rebase/messages.h"
 #include "support/process.h"
 
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/BinaryFormat/ELF.h>
+#include <llvm/Support/Path.h>
+
 #include <unistd.h>
 
 namespace cairn {
@@ -20,17 +24,47 @@ bool isSystemFile(StringRef path) {
          !isUnder(path, "/usr/local") && !isUnder(path, "/usr/src");
 }
 
-/// Machine code does not make a compiler or a linker open a file, and it is large.
-bool spellsOut(const std::string& path, StringRef root) {
-  const auto file = orNothing(openFile(path, O_RDONLY | O_NONBLOCK));
-  std::array<char, 8> start{};
-  if (!file || ::pread(file->get(), start.data(), start.size(), 0) < 0)
-    return true;
+/// The file's bytes, if they can make a compiler or a linker open another file. Those of objects
+/// and archives cannot, and they are large.
+Expected<std::string> readIfItNamesFiles(const std::string& path) {
+  CAIRN_ASSIGN(const Fd file, openFile(path, O_RDONLY | O_NONBLOCK));
+  std::array<char, 18> start{};
+  if (::pread(file.get(), start.data(), start.size(), 0) < 0)
+    return systemError("cannot read " + path);
   const StringRef magic(start.data(), start.size());
-  if (magic.starts_with("\177ELF") || magic == "!<arch>\n")
-    return false;
-  const auto text = orNothing(readAll(file->get()));
-  return !text || mentions(*text, root);
+  const bool isLibrary = start[16] == llvm::ELF::ET_DYN && StringRef(path).contains(".so");
+  if ((magic.starts_with("\177ELF") && !isLibrary) || magic.starts_with("!<arch>\n"))
+    return "";
+  return readAll(file.get());
+}
+
+bool isAbove(StringRef folder, StringRef root) {
+  folder = folder.rtrim('/');
+  return folder != root && (folder.empty() || isUnder(root, folder));
+}
+
+/// The absolute paths in a flag or a variable, as in -I/a, -Wl,-L/a,-L/b and CPATH=/a:/b.
+llvm::SmallVector<StringRef> pathsIn(StringRef text) {
+  llvm::SmallVector<StringRef> paths;
+  while (!text.empty()) {
+    StringRef part = text.take_front(text.find_first_of(",:="));
+    text = text.substr(part.size() + 1);
+    if (part.starts_with("-"))
+      part = part.drop_while([](char c) { return llvm::isAlpha(c) || c == '-'; });
+    if (part.starts_with("/"))
+      paths.push_back(part);
+  }
+  return paths;
+}
+
+/// How a linker may show a path: escaped as make wants it, or as the name of an embedded file.
+bool showsInLink(StringRef bytes, StringRef root) {
+  const StringRef plain = root.take_front(root.find_first_of(" #$"));
+  std::string symbol = "_binary_" + root.str();
+  std::ranges::replace_if(symbol, std::not_fn(llvm::isAlnum), '_');
+  return mentions(bytes, root) || bytes.contains(symbol) ||
+         (plain != root &&
+          (bytes.contains((plain + "\\").str()) || bytes.contains((plain + "$$").str())));
 }
 
 } // namespace
@@ -62,12 +96,22 @@ std::vector<std::string> Transfer::inputs() const {
   return paths;
 }
 
+bool Transfer::hasAbsoluteInputs() const {
+  return llvm::any_of(facts_, [&](const Fact& fact) {
+    return fact.kind == FactKind::Content && isUnder(fact.subject, move_.from);
+  });
+}
+
 bool Transfer::mapsWholeRoot(bool PrefixMap::* kind) const {
   return llvm::any_of(command_.prefixMaps,
                       [&](const PrefixMap& map) { return map.*kind && map.from == move_.to; });
 }
 
 std::optional<Knot> Transfer::findKnotInFlags() const {
+  // Compilers escape these in more ways than are searched for.
+  if (llvm::any_of(move_.from + move_.to,
+                   [](char c) { return c == '"' || c == '\\' || (c >= 0 && c < ' '); }))
+    return Knot{Tie::Flag, "a quote, a backslash or a control character in a root"};
   if (command_.tyingFlag)
     return Knot{Tie::Flag, *command_.tyingFlag};
   // What is not marked as the root is the same text in both commands.
@@ -80,8 +124,14 @@ std::optional<Knot> Transfer::findKnotInFlags() const {
     texts.emplace_back(map.to);
   for (const StringRef text : texts)
     for (const std::string& root : {move_.from, move_.to})
-      if (text.starts_with("-") ? text.contains(root) : mentions(text, root))
+      if (mentions(text, root) ||
+          llvm::any_of(pathsIn(text), [&](StringRef path) { return isUnder(path, root); }))
         return Knot{Tie::Flag, text.str()};
+  // A name that is searched for there may lead into the other checkout, from this one too.
+  for (const StringRef word : llvm::concat<const std::string>(marked.arguments, marked.variables))
+    if (!word.contains("-prefix-map=") && !word.starts_with("-D") && !word.contains('\0') &&
+        llvm::any_of(pathsIn(word), [&](StringRef path) { return isAbove(path, move_.from); }))
+      return Knot{Tie::Flag, word.str() + ", which is above the checkout"};
   // A prefix map looks at characters, not at whole names.
   for (const PrefixMap& map : command_.prefixMaps)
     if (!isUnder(map.from, move_.to) &&
@@ -106,8 +156,17 @@ std::optional<Knot> Transfer::findKnotInInputs() const {
         (isUnder(path, move_.to) || (!command_.prefixMaps.empty() &&
                                      (path.starts_with(move_.from) || path.starts_with(move_.to)))))
       return Knot{Tie::Neighbour, path};
-    // An #include of an absolute name would read the other checkout's file from here too.
-    if ((isInside || !isSystemFile(path)) && spellsOut(move_(path), move_.from))
+    if (path.starts_with("/") && isAbove(llvm::sys::path::parent_path(path), move_.from))
+      return Knot{Tie::Neighbour, path};
+    if (!isInside && isSystemFile(path))
+      continue;
+    // An #include of an absolute name would read the other checkout's file from here too. And a
+    // linker script may place sections by the names of their files.
+    const auto text = orNothing(readIfItNamesFiles(move_(path)));
+    if (!text || mentions(*text, move_.from) ||
+        (isLink() && (StringRef(*text).contains("-L" + move_.from) ||
+                      StringRef(*text).contains("-T" + move_.from) ||
+                      (hasAbsoluteInputs() && StringRef(*text).contains("SECTIONS")))))
       return Knot{Tie::Text, move_(path)};
   }
   return std::nullopt;
@@ -115,16 +174,19 @@ std::optional<Knot> Transfer::findKnotInInputs() const {
 
 /// For a compiler that cannot be watched from within.
 bool Transfer::mayExpandToRoot() const {
-  if (mapsWholeRoot(&PrefixMap::mapsMacros) ||
-      llvm::none_of(inputs(), [&](const std::string& path) { return isUnder(path, move_.from); }))
+  // Older clangs do not map the path in the name of a closure's type.
+  const bool mayNameClosures =
+      plan_.family == CompilerFamily::Clang && !plan_.source.ends_with(".c");
+  const bool isMapped = mapsWholeRoot(&PrefixMap::mapsMacros);
+  if (!hasAbsoluteInputs() || (isMapped && !mayNameClosures))
     return false;
   const auto run = orNothing(runCaptured({command_.command.program, command_.preprocessing}));
   if (!run || !run->status.succeeded())
     return true;
   const StringRef text = run->out;
-  return text.contains(move_.to) || text.contains("__builtin_FILE") ||
-         text.contains("__builtin_source_location") ||
-         (plan_.family == CompilerFamily::Clang && text.contains("__PRETTY_FUNCTION__"));
+  return (mayNameClosures && text.contains("__PRETTY_FUNCTION__")) ||
+         (!isMapped && (mentions(text, move_.to) || text.contains("__builtin_FILE") ||
+                        text.contains("__builtin_source_location")));
 }
 
 std::optional<Knot> Transfer::findKnot() const {
@@ -139,7 +201,7 @@ std::optional<Knot> Transfer::findKnot() const {
 
 std::optional<Knot> Transfer::rewriteObject(std::string& bytes) const {
   if (reach_ != PathReach::Nothing)
-    return Knot{isLink() ? Tie::Output : Tie::DebugInfo};
+    return Knot{Tie::DebugInfo};
   for (const std::string& path : inputs())
     if (!isUnder(path, move_.from) &&
         rebase::commonFolder(move_.from, path) != rebase::commonFolder(move_.to, path))
@@ -161,13 +223,16 @@ std::optional<Knot> Transfer::rewrite(Product& product) const {
     output.path = move_(output.path);
     if (output.path == plan_.output && mayBeCompressed)
       return Knot{Tie::Flag, "-gz"};
-    if (output.path == plan_.output && (isLink() || output.bytes.starts_with("\177ELF"))) {
+    if (isLink()) {
+      if (showsInLink(output.bytes, move_.from))
+        return Knot{Tie::Output, output.path};
+    } else if (output.path == plan_.output && output.bytes.starts_with("\177ELF")) {
       if (auto knot =
               mentions(output.bytes, move_.from) ? rewriteObject(output.bytes) : std::nullopt)
         return knot;
-    } else if (auto text = isLink() ? std::nullopt : rebaseDepfile(output.bytes, move_, style)) {
+    } else if (auto text = rebaseDepfile(output.bytes, move_, style)) {
       output.bytes = std::move(*text);
-    } else if (!isLink() || mentions(output.bytes, move_.from)) {
+    } else {
       return Knot{Tie::Output, output.path};
     }
   }

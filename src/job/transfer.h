@@ -53,6 +53,8 @@ private:
   bool isLink() const { return plan_.source.empty(); }
   bool mapsWholeRoot(bool PrefixMap::* kind) const;
   std::vector<std::string> inputs() const;
+  /// Whether any input in the checkout is named by a path that holds the root.
+  bool hasAbsoluteInputs() const;
   std::optional<Knot> findKnotInFlags() const;
   std::optional<Knot> findKnotInInputs() const;
   bool mayExpandToRoot() const;

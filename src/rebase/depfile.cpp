@@ -117,10 +117,11 @@ std::optional<std::string> rebaseDepfile(StringRef text, const Move& move, Depfi
   if (rules.empty() || write(rules, style) != text || isAwkward(move.from) || isAwkward(move.to))
     return std::nullopt;
   const Move escaped{escape(move.from), escape(move.to)};
-  // Nothing shows whether a target came from -MT, which is written as it is, or from -MQ.
-  if ((escaped.from != move.from || escaped.to != move.to) &&
-      (mentions(llvm::join(rules.front().targets, " "), move.from) ||
-       mentions(llvm::join(rules.front().targets, " "), escaped.from)))
+  // Nothing shows whether a target came from -MT, which is written as it is and may hold spaces, or
+  // from -MQ.
+  const std::string targets = llvm::join(rules.front().targets, " ");
+  if ((escaped.from != move.from || escaped.to != move.to || rules.front().targets.size() > 1) &&
+      (mentions(targets, move.from) || mentions(targets, escaped.from)))
     return std::nullopt;
   for (Rule& rule : rules)
     for (std::string& word : llvm::concat<std::string>(rule.targets, rule.prerequisites))

@@ -37,17 +37,17 @@ TEST(Depfile, IsLeftAloneIfItsLayoutIsUnknown) {
 }
 
 TEST(Depfile, ComesBackFromAnotherCheckoutAsItWas) {
-  std::mt19937 random(1);
-  const auto name = [&] {
+  const auto name = [](std::mt19937& random) {
     std::string text = "/";
     for (size_t length = 1 + (random() % 70); length > 0; --length)
       text += "abc #$"[random() % 6];
     return text;
   };
   for (int round = 0; round < 500; ++round) {
+    std::mt19937 random(round);
     const auto style = round % 2 == 0 ? DepfileStyle::Clang : DepfileStyle::Gcc;
     const std::string text = "a.o: /r/a.c /usr/b.h /r/c.h /r/d/e.h /r2/f.h\n/r/c.h:\n";
-    const std::string root = "/x" + name();
+    const std::string root = "/x" + name(random);
     const auto there = rebaseDepfile(text, {"/r", root}, style);
     ASSERT_TRUE(there) << root;
     ASSERT_EQ(rebaseDepfile(*there, {root, "/r"}, style), text) << root;
@@ -55,8 +55,8 @@ TEST(Depfile, ComesBackFromAnotherCheckoutAsItWas) {
 }
 
 TEST(DebugInfo, RefusesWhatIsNoObject) {
-  std::mt19937 random(2);
   for (int round = 0; round < 2000; ++round) {
+    std::mt19937 random(round);
     std::string bytes = "\177ELF\2\1";
     for (size_t length = random() % 400; length > 0; --length)
       bytes += static_cast<char>(random() % 3 == 0 ? random() % 70 : 0);
