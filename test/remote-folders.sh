@@ -18,6 +18,11 @@ travels clang-22 -c a.c
 umask 022
 equal "$(find "$TOP/team" -printf '%y%m\n' | sort -u | xargs)" 'd2770 f660'
 
+put main.c 'int main(void) { return 0; }'
+gcc -c main.c
+settle
+travels gcc main.o -o main
+
 # The first remote lacks the job, and only the writable one gains a result.
 before=$(files_in team)
 CAIRN_REMOTE="file://$TOP/mine timeout=20s file://$TOP/team read-only timeout=20s"

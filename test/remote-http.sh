@@ -49,6 +49,15 @@ travels clang-22 -c a.c
 contains "$(tr -d '\0' <"$TOP/shown")" "https://127.0.0.1:$port/tls"
 equal "$(grep -rlF "$secret" "$TOP/shown" "$TOP"/store* "$TOP/dav" || true)" ''
 
+# The team server of docs/sharing.md: anybody reads, and few write.
+start_nginx "location /team/ {
+  limit_except GET { auth_basic cairn; auth_basic_user_file $TOP/users; } }"
+rm "$XDG_CONFIG_HOME/cairn/config.toml"
+CAIRN_REMOTE="http://127.0.0.1:$port/team timeout=20s"
+suffers refused clang-22 -c a.c
+CAIRN_REMOTE=${CAIRN_REMOTE/127/ci:$secret@127} travels clang-22 -c a.c
+remote_hit clang-22 -c a.c
+
 # A token, from the config file.
 start_nginx "if (\$http_authorization != 'Bearer $secret') { return 403; }"
 unset CAIRN_REMOTE

@@ -41,7 +41,9 @@ public:
   Expected<std::optional<Execution>> run(const Task& task) override {
     if (canDistribute(task)) {
       CAIRN_ASSIGN(std::optional<Execution> execution, embedded_.resume(task));
-      if (execution || (execution = sendOut(task)))
+      if (!execution)
+        execution = sendOut(task);
+      if (execution)
         return execution;
     }
     return embedded_.run(task);

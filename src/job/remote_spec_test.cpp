@@ -83,7 +83,7 @@ TEST(RemoteSpec, RefusesSlips) {
 }
 
 TEST(RemoteSpec, NoSlipShowsACredential) {
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   constexpr StringRef slips = " |/:@%?#=[";
   for (int round = 0; round < 3000; ++round) {
     std::string secret = "SECRETSECRET";

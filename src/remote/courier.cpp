@@ -22,7 +22,7 @@ using Clock = Pace::Clock;
 constexpr auto idleLimit = 1min;
 constexpr auto housekeepingInterval = 2000ms;
 constexpr uint64_t maxQueuedBytes = uint64_t{256} << 20;
-constexpr size_t uploadLanes = 8;
+constexpr size_t uploadLanes = 16;
 
 /// Where nobody waits, a transfer gets this many times the remote's patience, and may crawl.
 constexpr int backgroundPatience = 8;
@@ -141,10 +141,13 @@ private:
   Error sendQueued(const Upload& upload) {
     const auto patience = upload.remote.patience();
     Pace pace(leastBackgroundRate);
+    const uint64_t before = uploadedBytes_;
     uint64_t counted = 0;
     return connections_.upload(upload, [&](uint64_t bytes) {
-      pace.advance(bytes);
-      uploadedBytes_ += bytes - std::exchange(counted, bytes);
+      // The lanes share a link, so on a narrow one any lane's progress counts.
+      if (bytes > counted)
+        uploadedBytes_ += bytes - std::exchange(counted, bytes);
+      pace.advance(uploadedBytes_ - before);
       return checkPace(pace, isFinishing_ ? patience * 3 / 2 : patience * backgroundPatience);
     });
   }
