@@ -6,4 +6,4 @@ cairn_library(fragments
           skeleton.cpp suitability.cpp supply.cpp symbols.cpp unit_compiler.cpp warnings.cpp
           workers.cpp
   USES cairn_job dep::llvm_shared)
-cairn_unit_test(fragments SOURCES elf_object_test.cpp suitability_test.cpp)
+cairn_unit_test(fragments SOURCES elf_object_test.cpp fingerprint_test.cpp suitability_test.cpp)
