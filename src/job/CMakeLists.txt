@@ -26,6 +26,7 @@ cairn_library(job
     include_tree.cpp
     job.cpp
     keys.cpp
+    large_files.cpp
     lookup.cpp
     outputs.cpp
     portable_command.cpp

@@ -1,8 +1,8 @@
 #include "job/compile_job.h"
 
 #include "job/background.h"
-#include "job/claim.h"
 #include "job/keys.h"
+#include "job/large_files.h"
 #include "job/outputs.h"
 #include "job/stored_fragments.h"
 #include "job/tickets.h"
@@ -54,7 +54,8 @@ protected:
       return findBackendResult(space_, input, compiler);
     };
     const auto whileWaiting = [&](ArrayRef<ProgramFile> compiler) {
-      identify(compiler);
+      hashLargeFiles(space_.store, settings().folder,
+                     llvm::to_vector(llvm::map_range(compiler, std::mem_fn(&ProgramFile::path))));
       if (command_.mode == Mode::Functions)
         fragments_.setCompiler(compiler);
       prepareToRecord(space_, lookup_.newestFacts);
@@ -118,20 +119,6 @@ private:
         return std::move(*execution);
     }
     return bypassError(BypassReason::UnknownCompiler, task.command.program);
-  }
-
-  /// Clang's libraries are hundreds of megabytes. In a new store, one job hashes them for all.
-  void identify(ArrayRef<ProgramFile> compiler) {
-    const ActionKey key{Digest::of("identify the compiler")};
-    const std::optional<Fd> claim = claimWork(settings().folder, key);
-    if (!claim)
-      return awaitBackground(settings().folder, key);
-    Batch learnt;
-    FileDigests digests(space_.store, learnt);
-    for (const ProgramFile& file : compiler)
-      llvm::consumeError(digests.of(file.path, file.status).takeError());
-    if (!learnt.empty())
-      llvm::consumeError(space_.store.commit(learnt));
   }
 
   Error keepNow(Execution execution) {

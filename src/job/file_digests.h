@@ -25,6 +25,8 @@ public:
   /// The same, for a caller that has just seen `status` there. It rarely needs to open the file,
   /// and never opens a pipe.
   Expected<FileDigest> of(const Twine& path, const FileStat& status);
+  /// Whether a file with this `stat` has been hashed.
+  bool knows(const FileStat& status) { return recall(status).has_value(); }
 
 private:
   struct Known {

@@ -21,11 +21,14 @@ Expected<int> Job::run() {
   if (adoption && !llvm::errorToBool(deliver(adoption->result)))
     return finishContentHit(std::move(*adoption));
   if (const auto inputs = mainInputs())
-    if (auto sharing = Sharing::start(space_, context_.remotes, command_, plan(), *inputs))
+    if (auto sharing =
+            Sharing::start(space_, settings().folder, context_.remotes, command_, plan(), *inputs))
       sharing_.emplace(std::move(*sharing));
+  const uint64_t beforeSharing = elapsedMicroseconds();
   if (auto shared = sharing_ && !settings().recache ? sharing_->find() : std::nullopt)
     if (!llvm::errorToBool(applyExecution(shared->execution)))
       return finishSharedHit(std::move(*shared));
+  sharingMicroseconds_ = elapsedMicroseconds() - beforeSharing;
   CAIRN_ASSIGN(Execution execution, execute());
   return finishMiss(std::move(execution));
 }
@@ -119,7 +122,8 @@ Error Job::keep(Execution execution) {
 }
 
 Expected<JobEntry> Job::record(Execution execution) {
-  const uint64_t microseconds = elapsedMicroseconds() + execution.reuse.savedMicroseconds;
+  const uint64_t microseconds =
+      elapsedMicroseconds() - sharingMicroseconds_ + execution.reuse.savedMicroseconds;
   const PathReach reach = execution.reach;
   Expected<JobEntry> entry =
       recordExecution(space_, command_, plan(), keys_, std::move(execution), microseconds);

@@ -73,6 +73,7 @@ private:
   uint64_t elapsedMicroseconds() const { return microsecondsSince(context_.report.time); }
 
   std::optional<CompilePlan> plan_;
+  uint64_t sharingMicroseconds_ = 0; ///< Spent on remotes in vain. A later hit does not save it.
   std::optional<Sharing> sharing_;
   /// What `record` has added, until it is committed.
   std::optional<std::pair<JobEntry, PathReach>> unoffered_;

@@ -1,6 +1,7 @@
 #include "job/sharing.h"
 
 #include "job/keys.h"
+#include "job/large_files.h"
 #include "job/outputs.h"
 
 namespace cairn {
@@ -25,13 +26,25 @@ struct CheckoutJobs {
 
 std::vector<ObjectId> referencesOf(const CheckoutJobs&) { return {}; }
 
+/// By their names, which spares a `stat` of each header.
+std::vector<std::string> programsAmong(ArrayRef<Fact> facts) {
+  std::vector<std::string> paths;
+  for (const Fact& fact : facts)
+    if (const StringRef path = fact.subject;
+        fact.kind == FactKind::Content && (path.contains(".so") || path.contains("/cc1")))
+      paths.push_back(fact.subject);
+  return paths;
+}
+
 } // namespace
 
 template <> inline constexpr StringRef schemaTag<CheckoutJobs> = "cairn checkouts\n";
 
-std::optional<Sharing> Sharing::start(Workspace& space, Remotes* remotes, const Command& command,
+std::optional<Sharing> Sharing::start(Workspace& space, const std::string& storeFolder,
+                                      Remotes* remotes, const Command& command,
                                       const CompilePlan& plan, ArrayRef<std::string> inputs) {
   Sharing sharing(space, remotes, plan);
+  sharing.storeFolder_ = storeFolder;
   sharing.root_ = findRoot(command.directory, plan.source);
   if (llvm::errorToBool(makePortable(command, plan, sharing.root_).moveInto(sharing.command_)))
     return std::nullopt;
@@ -62,6 +75,7 @@ std::optional<SharedResult> Sharing::take(const Provenance& provenance,
   const Transfer transfer(command_, plan_, {provenance.root, root_}, provenance.reach,
                           theirs->expand());
   std::vector<Fact> facts = transfer.facts();
+  hashLargeFiles(space_.store, storeFolder_, programsAmong(facts));
   if (!space_.checker.findChanges(FactList::from(facts), owner_).empty())
     return std::nullopt;
 

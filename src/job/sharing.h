@@ -20,7 +20,8 @@ struct SharedResult {
 class Sharing {
 public:
   /// Nothing if the job cannot be shared. `inputs` are the files whose contents join the key.
-  static std::optional<Sharing> start(Workspace& space, Remotes* remotes, const Command& command,
+  static std::optional<Sharing> start(Workspace& space, const std::string& storeFolder,
+                                      Remotes* remotes, const Command& command,
                                       const CompilePlan& plan, ArrayRef<std::string> inputs);
 
   const std::string& root() const { return root_; }
@@ -49,6 +50,7 @@ private:
   Workspace& space_;
   Remotes* remotes_;
   const CompilePlan& plan_;
+  std::string storeFolder_;
   std::string root_;
   PortableCommand command_;
   Digest key_;
