@@ -20,7 +20,8 @@ for round in {1..20}; do
   counter misses >/dev/null # It waits for results that are still being stored.
   size=$(bytes_on_disk)
   ((size <= limit * 11 / 10)) || fail "build $round left $size bytes"
-  ((round < 10 || size >= limit * 3 / 4)) || fail "build $round left only $size bytes"
+  # A collection keeps up to 85%, in whole results that take a tenth each.
+  ((round < 10 || size >= limit * 2 / 3)) || fail "build $round left only $size bytes"
 done
 
 # With no limit, all that a collection does is to compact.

@@ -5,7 +5,16 @@
 #include "job/keys.h"
 #include "job/outputs.h"
 
+#include <unistd.h>
+
 namespace cairn {
+namespace {
+
+/// Storing a result that came from elsewhere takes as long as serving it, and the rest of the build
+/// should go first.
+constexpr int sharedHitNiceness = 10;
+
+} // namespace
 
 Expected<int> Job::run() {
   keys_.content = keys_.quick = quickKey(command_);
@@ -75,7 +84,10 @@ int Job::finishSharedHit(SharedResult shared) {
   const auto store = [&] { llvm::consumeError(keep(std::move(shared.execution))); };
   // A ticket must be in place before the build goes on.
   if (exitCode == 0 && (!settings().server || settings().tickets ||
-                        !runInBackground(settings().folder, keys_.quick, store)))
+                        !runInBackground(settings().folder, keys_.quick, [&] {
+                          std::ignore = ::nice(sharedHitNiceness);
+                          store();
+                        })))
     store();
   return exitCode;
 }
