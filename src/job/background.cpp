@@ -18,7 +18,8 @@ bool runInBackground(const std::string& storeFolder, const ActionKey& key,
     return child > 0;
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
     ::dup2(nothing->get(), stream);
-  ::setsid();
+  // Out of Ctrl-C's reach. A session of its own would get a share of the CPU whatever its niceness.
+  ::setpgid(0, 0);
   work();
   ::_exit(0);
 }

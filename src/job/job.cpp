@@ -77,8 +77,12 @@ int Job::finishSharedHit(SharedResult shared) {
   const HitReport hit{.isRemote = shared.isRemote,
                       .checkout = shared.root == root() ? "" : shared.root};
   sharing_.reset(); // Whoever made the result has offered it.
-  const StoredResult result = Delivery::of(shared.execution).result;
-  context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+  // Hashing the outputs can wait for the child that stores them, unless somebody wants their ids.
+  StoredResult result{shared.execution.out, shared.execution.err};
+  if (settings().verify || settings().remarks || !settings().log.empty()) {
+    result = Delivery::of(shared.execution).result;
+    context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+  }
   const int exitCode = finishHit(hit, result, shared.microseconds);
   shared.execution.reuse.savedMicroseconds = shared.microseconds;
   const auto store = [&] { llvm::consumeError(keep(std::move(shared.execution))); };

@@ -44,6 +44,12 @@ struct Section {
   }
 };
 
+struct Layout {
+  llvm::SmallVector<size_t> order;
+  std::vector<Header> headers;
+  uint64_t tableOffset = 0;
+};
+
 class Rewriter {
 public:
   Rewriter(StringRef object, const File& file, const Move& move)
@@ -51,8 +57,11 @@ public:
 
   Expected<std::string> run() {
     CAIRN_TRY(read());
-    // Sections that LLVM does not align in the file, such as compressed ones, end it here.
-    if (layOut() != object_)
+    const Layout layout = layOut();
+    if (layout.tableOffset != file_.getHeader().e_shoff ||
+        layout.tableOffset + (sections_.size() * sizeof(Header)) != object_.size() ||
+        !std::ranges::equal(layout.headers, sections_, {}, &Header::sh_offset,
+                            [](const Section& section) { return section.header.sh_offset; }))
       return unknown();
     for (Section& section : sections_) {
       if (section.name == ".debug_str" || section.name == ".debug_line_str")
@@ -69,7 +78,7 @@ public:
     for (Section& section : sections_)
       if (section.header.sh_type == SHT_RELA)
         CAIRN_TRY(rewriteRelocations(section));
-    return layOut();
+    return write(layOut());
   }
 
 private:
@@ -98,7 +107,7 @@ private:
     const StringRef old = section.original;
     std::string& bytes = section.changed.emplace();
     size_t done = 0;
-    for (size_t at = 0; (at = old.find(move_.from, done)) != StringRef::npos;) {
+    for (size_t at = 0; (at = findText(old, move_.from, done)) != StringRef::npos;) {
       const size_t start = old.rfind('\0', at) + 1, end = std::min(old.find('\0', at), old.size());
       const StringRef text = old.slice(start, end);
       const std::string moved = rebaseString(text, move_);
@@ -109,7 +118,7 @@ private:
     }
     bytes += old.drop_front(done);
     // If the new root was there already, two strings may have become one, which LLVM would merge.
-    for (size_t at = 0; (at = old.find(move_.to, at)) != StringRef::npos; ++at) {
+    for (size_t at = 0; (at = findText(old, move_.to, at)) != StringRef::npos; ++at) {
       const StringRef text = old.slice(old.rfind('\0', at) + 1, old.find('\0', at));
       if (rebaseString(text, move_) == text && rebaseString(text, {move_.to, move_.from}) != text)
         return unknown();
@@ -170,27 +179,38 @@ private:
   }
 
   /// The sections keep their order in the file, each as close to the last as its alignment allows.
-  std::string layOut() const {
-    auto order = llvm::to_vector(llvm::seq<size_t>(1, sections_.size()));
-    std::ranges::sort(order, {}, [&](size_t index) {
+  Layout layOut() const {
+    Layout layout{llvm::to_vector(llvm::seq<size_t>(1, sections_.size())),
+                  std::vector<Header>(sections_.size(), sections_.front().header)};
+    std::ranges::sort(layout.order, {}, [&](size_t index) {
       const Section& section = sections_[index];
       return std::tuple(uint64_t{section.header.sh_offset}, !section.original.empty(), index);
     });
-    std::vector<Header> headers(sections_.size(), sections_.front().header);
-    std::string file;
-    file.reserve(object_.size() * 9 / 8);
-    file = object_.take_front(sizeof(File::Elf_Ehdr));
-    for (const size_t index : order) {
-      Header& header = headers[index] = sections_[index].header;
-      file.resize(llvm::alignTo(file.size(), std::max<uint64_t>(header.sh_addralign, 1)));
-      header.sh_offset = file.size();
+    uint64_t end = sizeof(File::Elf_Ehdr);
+    for (const size_t index : layout.order) {
+      Header& header = layout.headers[index] = sections_[index].header;
+      header.sh_offset = llvm::alignTo(end, std::max<uint64_t>(header.sh_addralign, 1));
       if (sections_[index].changed)
         header.sh_size = sections_[index].changed->size();
+      end = header.sh_offset + sections_[index].bytes().size();
+    }
+    layout.tableOffset = llvm::alignTo(end, 8);
+    return layout;
+  }
+
+  std::string write(const Layout& layout) const {
+    const StringRef table(reinterpret_cast<const char*>(layout.headers.data()),
+                          layout.headers.size() * sizeof(Header));
+    std::string file;
+    file.reserve(layout.tableOffset + table.size());
+    file = object_.take_front(sizeof(File::Elf_Ehdr));
+    reinterpret_cast<File::Elf_Ehdr*>(file.data())->e_shoff = layout.tableOffset;
+    for (const size_t index : layout.order) {
+      file.resize(layout.headers[index].sh_offset);
       file += sections_[index].bytes();
     }
-    file.resize(llvm::alignTo(file.size(), 8));
-    reinterpret_cast<File::Elf_Ehdr*>(file.data())->e_shoff = file.size();
-    file.append(reinterpret_cast<const char*>(headers.data()), headers.size() * sizeof(Header));
+    file.resize(layout.tableOffset);
+    file += table;
     return file;
   }
 

@@ -15,16 +15,19 @@ bool isUnder(StringRef path, StringRef root) {
   return !root.empty() && path.consume_front(root) && (path.empty() || path.front() == '/');
 }
 
+size_t findText(StringRef bytes, StringRef text, size_t from) {
+  const StringRef rest = bytes.substr(from);
+  const void* found = ::memmem(rest.data(), rest.size(), text.data(), text.size());
+  return found == nullptr ? StringRef::npos : static_cast<const char*>(found) - bytes.data();
+}
+
 bool mentions(StringRef bytes, StringRef root) {
   // GCC puts a string this short right behind the bytes of another attribute.
   const bool mayFollowAnything = root.size() < 4;
-  for (const char* next = bytes.begin(); !root.empty(); ++next) {
-    next = static_cast<const char*>(::memmem(next, bytes.end() - next, root.data(), root.size()));
-    if (next == nullptr)
-      break;
-    const char* const end = next + root.size();
-    if ((mayFollowAnything || next == bytes.begin() || !isNamePart(next[-1])) &&
-        (end == bytes.end() || !isNamePart(*end)))
+  for (size_t at = 0; !root.empty() && (at = findText(bytes, root, at)) != StringRef::npos; ++at) {
+    const size_t end = at + root.size();
+    if ((mayFollowAnything || at == 0 || !isNamePart(bytes[at - 1])) &&
+        (end == bytes.size() || !isNamePart(bytes[end])))
       return true;
   }
   return false;

@@ -11,6 +11,9 @@ namespace cairn::rebase {
 /// Whether `path` is spelled as `root` or as something in it. An empty root holds nothing.
 bool isUnder(StringRef path, StringRef root);
 
+/// As StringRef::find, and several times as fast in megabytes.
+size_t findText(StringRef bytes, StringRef text, size_t from);
+
 /// Whether `root` stands anywhere in `bytes` as the start of a path.
 bool mentions(StringRef bytes, StringRef root);
 
