@@ -35,7 +35,9 @@ def _cmake(root: Path, *options: str) -> Iterator[Compile]:
 
 
 def _lua(root: Path) -> Iterator[Compile]:
-    flags = ("-std=gnu99", "-Wall", "-Wextra", "-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX")
+    # Lua seeds its hashes from the clock, which would move its instruction counts by half a percent.
+    macros = ("-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX", "-Dluai_makeseed(L)=0")
+    flags = ("-std=gnu99", "-Wall", "-Wextra", *macros)
     # Debian's luaconf.h includes this header, which its packaging generates.
     multiarch = root / "source/src/lua5.4-deb-multiarch.h"
     multiarch.write_text('#define DEB_HOST_MULTIARCH "x86_64-linux-gnu"\n')
