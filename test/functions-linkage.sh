@@ -43,6 +43,8 @@ behaves 'show(0)' "inline int show(int all) { if (all) { $large } return 3; }"
 behaves 'line(__LINE__)' 'void not_constant(void);' \
   'static inline __attribute__((always_inline)) int line(int l) {' \
   '  if (!__builtin_constant_p(l)) not_constant(); return l; }'
+behaves 'once(count)' "static int once(int all) { $(printf 'printf("%%d", %s); ' {1..30}) return all; }"
+[[ $(llvm-nm-22 ours.o) != *once* ]] || fail "the only call to a static was not inlined"
 behaves 'flat(count) + flat(0)' "static int large(int all) { if (all) { $large } return 3; }" \
   '__attribute__((flatten)) int flat(int x) { return large(x) + large(x > 1); }'
 [[ $(llvm-nm-22 ours.o) != *large* ]] || fail "flatten left a call"

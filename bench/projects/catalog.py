@@ -35,7 +35,7 @@ def _cmake(root: Path, *options: str) -> Iterator[Compile]:
 
 
 def _lua(root: Path) -> Iterator[Compile]:
-    # Lua seeds its hashes from the clock, which would move its instruction counts by half a percent.
+    # Lua seeds its hashes from the clock, which moves its instruction counts by half a percent.
     macros = ("-DLUA_COMPAT_5_3", "-DLUA_USE_LINUX", "-Dluai_makeseed(L)=0")
     flags = ("-std=gnu99", "-Wall", "-Wextra", *macros)
     # Debian's luaconf.h includes this header, which its packaging generates.

@@ -24,12 +24,24 @@ bool isAboutCopies(const llvm::Any& unit) {
          });
 }
 
-/// DW_OP_convert names a DIE by its offset, which a fragment cannot know. Without it LLVM spells
-/// the same conversions with masks and shifts.
-void allowConversionsInDwarf(bool allowed) {
-  constexpr StringRef name = "dwarf-op-convert";
-  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(name))
-    option->addOccurrence(0, name, allowed ? "Default" : "Disable");
+/// LLVM's own options that units need, with their values for units and by default.
+struct Option {
+  StringRef name;
+  StringRef forUnits;
+  StringRef usual;
+};
+constexpr auto unitOptions = std::to_array<Option>({
+    // DW_OP_convert names a DIE by its offset, which a fragment cannot know. Without it LLVM spells
+    // the same conversions with masks and shifts.
+    {"dwarf-op-convert", "Disable", "Default"},
+    // The inliner reads a callee's "function-inline-threshold" only if it has not given up before.
+    {"inline-cost-full", "true", "false"},
+});
+
+void setOptions(StringRef Option::* value) {
+  for (const Option& each : unitOptions)
+    if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(each.name))
+      option->addOccurrence(0, each.name, each.*value);
 }
 
 bool hasAssembly(const llvm::Module& module) {
@@ -102,12 +114,12 @@ Backend::Backend(const Toolchain& toolchain) : state_(std::make_unique<State>(to
       [isInUse = state_->isInUse](StringRef, const llvm::Any& unit) {
         return !*isInUse || !isAboutCopies(unit);
       });
-  allowConversionsInDwarf(false);
+  setOptions(&Option::forUnits);
 }
 
 Backend::~Backend() {
   *state_->isInUse = false;
-  allowConversionsInDwarf(true);
+  setOptions(&Option::usual);
 }
 
 void Backend::simplify(llvm::Module& module) {

@@ -31,7 +31,8 @@ private:
     if (rest_.empty())
       return;
     const IncludeTree::Input& input = rest_.consume_front();
-    CurrentEntry = {input.path, input.isFolder ? file_type::directory_file : file_type::regular_file};
+    CurrentEntry = {input.path,
+                    input.isFolder ? file_type::directory_file : file_type::regular_file};
   }
 
   ArrayRef<IncludeTree::Input> rest_;
