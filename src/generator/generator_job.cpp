@@ -72,6 +72,14 @@ protected:
 
   /// The folders that the generator found are facts, so it made any that is missing.
   Error deliver(const StoredResult& result) override {
+    // Only the generator knows whether it writes in place, which would keep a mode or another name.
+    for (const StoredOutput& output : result.outputs) {
+      struct stat old;
+      const mode_t mode =
+          modeOfNewFile(output.mode == WriteMode::Replace ? dataPermissions : programPermissions);
+      if (::lstat(output.path.c_str(), &old) == 0 && (old.st_nlink > 1 || old.st_mode != mode))
+        return makeError(output.path + " has another mode or name");
+    }
     for (const StoredOutput& output : result.outputs)
       if (const StringRef folder = parent_path(output.path); !folder.empty())
         std::ignore = llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::all_all);
@@ -129,6 +137,9 @@ private:
     // As under `--write-if-changed`. It is right only as long as the file is there, like an input.
     if (status == old)
       return recordInput(path, Depth::Names);
+    // It may have kept something of the old file, as `ar` does, so a clean build must not get it.
+    if (old)
+      recorder_.lookUp(path);
     const bool isData = status->mode == modeOfNewFile(dataPermissions);
     if (isData == (status->mode == modeOfNewFile(programPermissions)))
       return recorder_.spoil(BypassReason::SpecialOutput, path + " has unusual permissions");
@@ -209,6 +220,10 @@ Expected<int> runGenerator(const JobContext& context, const Generator& generator
                   .arguments = context.givenArguments,
                   .directory = std::move(directory),
                   .variables = describeEnvironment()};
+  // `cp` passes the bit on.
+  for (const std::string& input : generator.inputs)
+    if ((statPath(input).value_or(FileStat()).mode & S_IXUSR) != 0)
+      command.variables.push_back("executable input " + input);
   return GeneratorJob(context, std::move(command), generator).run();
 }
 
