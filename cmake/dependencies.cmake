@@ -14,6 +14,17 @@ endfunction()
 cairn_import(lmdb liblmdb.a Threads::Threads)
 cairn_import(zstd libzstd.a)
 
+# Debian's libc++abi-22-dev puts its cxxabi.h beside LLVM's headers, where it would shadow that of
+# libstdc++. Then only the subfolders are put on the search path, as links.
+file(GLOB shadow CONFIGURE_DEPENDS ${LLVM_INCLUDE_DIR}/cxxabi.h)
+if(shadow)
+  set(LLVM_INCLUDE_DIRS ${PROJECT_BINARY_DIR}/llvm-headers)
+  file(MAKE_DIRECTORY ${LLVM_INCLUDE_DIRS})
+  foreach(folder llvm llvm-c clang clang-c lld)
+    file(CREATE_LINK ${LLVM_INCLUDE_DIR}/${folder} ${LLVM_INCLUDE_DIRS}/${folder} SYMBOLIC)
+  endforeach()
+endif()
+
 # Libraries use only LLVM's headers. Each program then picks one copy of the code: the archives,
 # or the very shared libraries that clang loads.
 add_library(dep::llvm_headers INTERFACE IMPORTED)
