@@ -22,6 +22,8 @@ function(cairn_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${name}_test ${arg_SOURCES})
   target_compile_options(${name}_test PRIVATE -O0)
+  # With libc++ installed, LLVM's include folder has a cxxabi.h that hides libstdc++'s.
+  target_compile_definitions(${name}_test PRIVATE GTEST_HAS_CXXABI_H_=0)
   target_link_libraries(${name}_test PRIVATE cairn_${name} ${arg_USES} dep::llvm_static
                                              GTest::gmock GTest::gtest_main)
   add_test(NAME unit/${name} COMMAND ${name}_test)

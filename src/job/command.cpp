@@ -132,6 +132,19 @@ bool isCommandVariable(StringRef name) {
          llvm::is_contained(unsupportedVariables, name);
 }
 
+ProcessSpec throughCairn(const std::string& launcher, const Command& command) {
+  ProcessSpec spec{.program = launcher,
+                   .arguments = {"cairn", command.program},
+                   .variables = command.variables,
+                   .directory = command.directory};
+  llvm::append_range(spec.arguments, llvm::drop_begin(command.arguments));
+  llvm::append_range(spec.variables, outputVariables);
+  llvm::append_range(spec.variables, unsupportedVariables);
+  llvm::append_values(spec.variables, "PWD=" + command.directory, "CAIRN_TICKETS=0",
+                      std::string("CAIRN_MODE=") + nameOf(command.mode));
+  return spec;
+}
+
 std::optional<StringRef> variableOf(const Command& command, StringRef name) {
   for (StringRef variable : command.variables)
     if (variable.consume_front(name) && variable.consume_front("="))

@@ -3,6 +3,7 @@
 
 #include "job/mode.h"
 #include "support/digest.h"
+#include "support/process.h"
 
 #include <string>
 #include <vector>
@@ -35,6 +36,10 @@ Expected<Command> captureCommand(const std::string& program, ArrayRef<std::strin
 
 /// Whether a command's `variables` would include this one, or its `directory` stands for it.
 bool isCommandVariable(StringRef name);
+
+/// Runs the command again through `launcher`, in its directory and with its variables and mode. Its
+/// outputs are never tickets.
+ProcessSpec throughCairn(const std::string& launcher, const Command& command);
 
 /// The value that the command has for one of its variables.
 std::optional<StringRef> variableOf(const Command& command, StringRef name);

@@ -47,7 +47,7 @@ public:
   uint64_t operator[](FragmentUse use) const { return fragmentUses_[static_cast<size_t>(use)]; }
   uint64_t operator[](RemoteFault fault) const { return remoteFaults_[static_cast<size_t>(fault)]; }
 
-  void count(Total total) { totals_[static_cast<size_t>(total)] += 1; }
+  void count(Total total, uint64_t times = 1) { totals_[static_cast<size_t>(total)] += times; }
   void count(const RemoteSpec& remote, RemoteFault fault);
   /// A new remote takes the place of the one that has been unused for longest.
   RemoteStanding& standingOf(const RemoteSpec& remote);

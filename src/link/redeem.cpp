@@ -24,27 +24,16 @@ bool isOwn(const Ticket& ticket, StringRef file) {
 }
 
 /// The compile through cairn, with its object and its dependency file in `folder`.
-ProcessSpec respell(const Command& command, const std::string& folder) {
-  ProcessSpec spec{.program = "/bin/sh",
-                   .arguments = {"sh", "-c", R"(cd "$0" && exec "$@")", command.directory,
-                                 realPath("/proc/self/exe").value_or("cairn"), command.program}};
-  const ArrayRef<std::string> words = command.arguments;
-  for (size_t index = 1; index < words.size(); ++index) {
+ProcessSpec respell(Command command, const std::string& folder) {
+  const std::vector<std::string> words = std::exchange(command.arguments, {});
+  for (size_t index = 0; index < words.size(); ++index) {
     if (words[index] == "-o" || words[index] == "-MF")
       ++index;
     else
-      spec.arguments.push_back(words[index]);
+      command.arguments.push_back(words[index]);
   }
-  llvm::append_values(spec.arguments, "-o", folder + "/object.o");
-
-  spec.variables = command.variables;
-  for (char** variable = environ; *variable != nullptr; ++variable)
-    if (const StringRef name = StringRef(*variable).split('=').first; isCommandVariable(name))
-      spec.variables.push_back(name.str());
-  spec.variables.emplace_back("CAIRN_TICKETS=0");
-  spec.variables.push_back(std::string("CAIRN_MODE=") + nameOf(command.mode));
-  spec.variables.push_back(std::string("CAIRN_MODE=") + nameOf(command.mode));
-  return spec;
+  llvm::append_values(command.arguments, "-o", folder + "/object.o");
+  return throughCairn(realPath("/proc/self/exe").value_or("cairn"), command);
 }
 
 std::optional<std::string> compileAgain(const Command& command) {

@@ -70,6 +70,8 @@ Expected<pid_t> spawn(const ProcessSpec& spec) {
   const llvm::scope_exit destroy([&] { posix_spawn_file_actions_destroy(&actions); });
   for (const auto& [from, to] : spec.redirects)
     posix_spawn_file_actions_adddup2(&actions, from, to);
+  if (!spec.directory.empty())
+    posix_spawn_file_actions_addchdir_np(&actions, spec.directory.c_str());
 
   const std::vector<std::string> variables = environmentWith(spec.variables);
   pid_t child = 0;

@@ -29,6 +29,7 @@ struct ProcessSpec {
   std::vector<std::string> arguments; ///< With argv[0].
   std::vector<std::string> variables; ///< "NAME=value" sets one, "NAME" unsets it.
   std::vector<Redirect> redirects;
+  std::string directory; ///< Empty for that of this process.
 };
 
 /// How a process ended, as waitpid gives it.

@@ -1,0 +1,2 @@
+cairn_library(recipe SOURCES compiles.cpp recipe.cpp respell.cpp scratch.cpp USES cairn_link)
+cairn_unit_test(recipe SOURCES respell_test.cpp)
