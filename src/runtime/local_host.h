@@ -1,0 +1,19 @@
+// Runs programs on this machine.
+#pragma once
+
+#include "runtime/host.h"
+
+namespace cairn::runtime {
+
+/// The socket that images in `folder` connect to, or -1 with errno set. It closes on exec.
+int listenIn(const std::string& folder);
+
+/// Writes a file that can be run, in place of any that is running. False with errno set.
+bool placeFile(const std::string& folder, const Launch::File& file);
+
+/// Takes over `listener`. It also serves programs that others start from `folder`, such as those
+/// that connected before now; `ended` is called only for its own.
+std::unique_ptr<Host> makeLocalHost(const std::string& folder, int listener,
+                                    Host::Observer& observer);
+
+} // namespace cairn::runtime
