@@ -1,4 +1,7 @@
 // Runs programs at the other end of a command, in an agent that speaks over its stdin and stdout.
+//
+// Such a program is outside this process's group, so even the terminal's signals reach it only
+// through Host::signal. The end of the host kills every process on a board.
 #pragma once
 
 #include "recipe/compiles.h"
@@ -10,7 +13,7 @@ namespace cairn::jit {
 struct AgentSource {
   std::string privateFolder; ///< lib/cairn.
   std::string scratchFolder;
-  Command driver; ///< clang, with the user's flags that choose a target. For this machine, none.
+  Command driver; ///< clang, with the user's flags that choose a target. None for this machine.
   Workspace& space;
   Compiles& compiles;
 };

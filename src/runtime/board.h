@@ -111,6 +111,10 @@ static_assert(sizeof(Desk) <= area::desk.size());
 constexpr const char* socketName = ".socket";
 constexpr const char* currentMarkName = ".current";
 
+/// In the sandbox, socket(AF_UNIX) fails with EACCES. There a process connects by making a stream
+/// socketpair and sending one end, with one byte, to this descriptor, which it leaves open.
+constexpr int doorDescriptor = 200;
+
 /// The exit status of a program that cairn could not serve.
 constexpr int unservedStatus = 125;
 
