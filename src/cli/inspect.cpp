@@ -1,5 +1,6 @@
 #include "cli/inspect.h"
 
+#include "cli/installation.h"
 #include "cli/print_link.h"
 #include "cli/print_objects.h"
 #include "job/explain.h"
@@ -86,6 +87,9 @@ Error explainOutput(const Settings& settings, StringRef output) {
                              " is on record; name the main output of a job that ran through cairn");
   CAIRN_ASSIGN(const auto store, Store::open(settings.folder, settings.maxSize));
   llvm::outs() << explain(*store, reports);
+  if (const auto* miss = std::get_if<MissReport>(&reports.back().outcome);
+      miss != nullptr && miss->reuse.checkpoint == CheckpointUse::OutsideCompiler)
+    warnOfUnfitWorker();
   return Error::success();
 }
 

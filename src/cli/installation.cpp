@@ -1,6 +1,7 @@
 #include "cli/installation.h"
 
 #include <llvm/Support/Path.h>
+#include <llvm/Support/raw_ostream.h>
 
 namespace cairn {
 namespace {
@@ -14,6 +15,17 @@ std::string privateFile(StringRef name) {
 } // namespace
 
 WorkerPaths findWorkerPaths() { return {privateFile("cairn-worker"), CAIRN_CLANG}; }
+
+void warnOfUnfitWorker() {
+  Error error = checkWorker(findWorkerPaths());
+  if (!error)
+    return;
+  llvm::outs().flush();
+  llvm::errs() << "cairn: the embedded clang is off: " << llvm::toString(std::move(error))
+               << "\ncairn: compiles and links are still cached, but edited files are compiled in "
+                  "full, with no checkpoints and no function reuse. Build or install cairn again "
+                  "for this clang.\n";
+}
 
 std::string findTraceShim() { return privateFile("libcairn-trace.so"); }
 

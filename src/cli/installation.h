@@ -6,6 +6,9 @@
 namespace cairn {
 
 WorkerPaths findWorkerPaths();
+/// Says on stderr what is lost, if the worker cannot stand in for clang. It takes as long as
+/// starting clang.
+void warnOfUnfitWorker();
 std::string findTraceShim();
 std::string findCourier();
 

@@ -92,8 +92,10 @@ Error printConfig(const Settings&) {
 
 Error printServerStatus(const Settings& settings) {
   const std::vector<ServerStatus> servers = queryServers(settings.folder);
-  if (servers.empty())
+  if (servers.empty()) {
     outs() << "The server is not running.\n";
+    warnOfUnfitWorker();
+  }
   for (const ServerStatus& server : servers)
     outs() << formatv(
         "The server is running.\npid: {0}\njobs: {1}\ncheckpoints: {2}\nmemory: {3} of {4}\n",

@@ -1,5 +1,6 @@
 #include "cli/stats.h"
 
+#include "cli/installation.h"
 #include "job/counters.h"
 #include "job/wording.h"
 #include "store/store.h"
@@ -162,6 +163,8 @@ Error printStats(const Settings& settings, StatsOptions options) {
   if (Error error = measureStore(settings).moveInto(usage))
     llvm::errs() << "cairn: " << llvm::toString(std::move(error)) << "\n";
   (options.json ? printJson : printTable)(counters, usage, settings);
+  if (!options.json)
+    warnOfUnfitWorker();
   return options.zero && statPath(settings.folder) ? Counters::zero(settings.folder)
                                                    : Error::success();
 }

@@ -1,6 +1,7 @@
 #include "server/worker_launch.h"
 
 #include "daemon/address.h"
+#include "support/process.h"
 
 namespace cairn {
 namespace {
@@ -10,6 +11,16 @@ std::string serverAddress(const WorkerPaths& paths, const std::string& storeFold
 }
 
 } // namespace
+
+Error checkWorker(const WorkerPaths& paths) {
+  CAIRN_ASSIGN(const CapturedRun run,
+               runCaptured({paths.worker, {paths.worker, "--check", paths.clang}}));
+  if (run.status.succeeded())
+    return Error::success();
+  StringRef reason = StringRef(run.err).trim();
+  reason.consume_front("cairn-worker: ");
+  return makeError(reason.empty() ? paths.worker + " crashed" : reason.str());
+}
 
 Expected<std::unique_ptr<PrivateProcess>> startRunner(const WorkerPaths& paths) {
   return PrivateProcess::start({{paths.worker, paths.clang}});

@@ -10,6 +10,9 @@ struct WorkerPaths {
   std::string clang; ///< The one whose libraries the worker loads.
 };
 
+/// Fails with the reason if the worker cannot stand in for clang, as after an upgrade of clang.
+Error checkWorker(const WorkerPaths& paths);
+
 /// A worker for one job.
 Expected<std::unique_ptr<PrivateProcess>> startRunner(const WorkerPaths& paths);
 
