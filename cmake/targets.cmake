@@ -3,6 +3,12 @@
 add_compile_options(-Wall -Wextra -Werror -Wno-missing-designated-field-initializers
                     -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 
+set(CAIRN_SANITIZERS "" CACHE STRING "As for -fsanitize=, such as address,undefined")
+if(CAIRN_SANITIZERS)
+  add_compile_options(-fsanitize=${CAIRN_SANITIZERS} -fno-sanitize-recover=all)
+  add_link_options(-fsanitize=${CAIRN_SANITIZERS})
+endif()
+
 # The launcher finds its private files at ../lib/cairn, here and once installed.
 set(CAIRN_PRIVATE_DIR ${PROJECT_BINARY_DIR}/lib/cairn)
 

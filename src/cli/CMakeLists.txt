@@ -18,6 +18,9 @@ set_target_properties(cairn-courier PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CAIRN_
 # A hit is over in less time than loading one shared library takes.
 add_executable(cairn main.cpp)
 target_link_libraries(cairn PRIVATE cairn_cli dep::llvm_static)
-target_link_options(cairn PRIVATE -static LINKER:--gc-sections)
+target_link_options(cairn PRIVATE LINKER:--gc-sections)
+if(NOT CAIRN_SANITIZERS) # Their runtimes need the dynamic loader.
+  target_link_options(cairn PRIVATE -static)
+endif()
 set_target_properties(cairn PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 add_dependencies(cairn cairn-courier cairn-worker)
