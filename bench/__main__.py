@@ -10,6 +10,7 @@ from bench.harness import descendants, report
 from bench.harness.process import BenchError
 from bench.harness.session import Options, Session
 from bench.projects import catalog
+from bench.projects.packages import PACKAGES
 from bench.scenarios import (
     big_store,
     checkout,
@@ -22,6 +23,7 @@ from bench.scenarios import (
     hit,
     memory,
     modules,
+    real,
     rebuild,
     remote,
     size,
@@ -42,6 +44,7 @@ SCENARIOS = {
     "modules": modules.run,
     "remote": remote.run,
     "differential": differential.run,
+    "real": real.run,
 }
 
 
@@ -57,6 +60,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     add = parser.add_argument
     add("scenarios", nargs="*", metavar="SCENARIO", help=f"{', '.join(SCENARIOS)} (default: all)")
     add("--projects", nargs="+", choices=catalog.NAMES, default=catalog.DEFAULT_NAMES)
+    add("--packages", nargs="+", choices=PACKAGES, help="real: which to build (default: all)")
     add("--repeat", type=positive, metavar="N", help="rounds of each measurement (default: 3)")
     add("--quick", action="store_true", help="tiny inputs and one round, to try a scenario")
     add("--cairn", type=Path, default=build / "bin/cairn", metavar="PATH")
@@ -71,6 +75,7 @@ def parse_arguments() -> tuple[list[str], Options]:
             parser.error(f"there is no scenario {name}; choose from {', '.join(SCENARIOS)}")
     return given.scenarios or list(SCENARIOS), Options(
         projects=tuple(given.projects),
+        packages=tuple(given.packages or (["lmdb"] if given.quick else PACKAGES)),
         repeat=given.repeat or (1 if given.quick else 3),
         quick=given.quick,
         cairn=given.cairn.absolute(),

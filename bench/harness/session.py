@@ -24,6 +24,7 @@ PLAIN = Tool()
 @dataclass(frozen=True)
 class Options:
     projects: tuple[str, ...]
+    packages: tuple[str, ...]
     repeat: int
     quick: bool
     cairn: Path
