@@ -29,6 +29,7 @@ add_subdirectory(src/frontend)
 add_subdirectory(src/server)
 add_subdirectory(src/cli)
 add_subdirectory(bench)
+include(cmake/install.cmake)
 
 if(BUILD_TESTING)
   add_subdirectory(test)

@@ -6,3 +6,6 @@ foreach(script IN LISTS scripts)
   set_tests_properties(${name} PROPERTIES ENVIRONMENT "CAIRN=$<TARGET_FILE:cairn>" TIMEOUT 300
                                           SKIP_RETURN_CODE 77)
 endforeach()
+
+# It runs the scripts that configure this build folder again.
+set_tests_properties(docs-commands PROPERTIES RUN_SERIAL ON)

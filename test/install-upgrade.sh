@@ -9,7 +9,7 @@ mkdir "$TOP/lib"
 cp "$library" "$TOP/lib"
 export LD_LIBRARY_PATH=$TOP/lib
 upgrade() { LC_ALL=C sed -i "s/$1/$2/g" "$TOP/lib/${library##*/}"; }
-notices() { cairn "$@" 2>&1 >/dev/null; }
+notices() { { cairn "$@" >/dev/null; } 2>&1; }
 
 compile=(clang++-22 -O2 -g -c a.cc)
 put a.cc '#include <utility>' 'const char* version() { return __VERSION__; }'

@@ -5,16 +5,6 @@
 # shellcheck source=test/servers.sh
 . "$TEST_DIR/servers.sh"
 
-put "$TOP/compilers" /usr/bin/clang++-22 /usr/bin/x86_64-linux-gnu-gcc /usr/bin/gcc
-start_distccd() {
-  port=$(free_port)
-  mkdir -m 777 "$TOP/worker-$port"
-  DISTCC_CMDLIST=$TOP/compilers TMPDIR=$TOP/worker-$port serve distccd --daemon --no-detach \
-    --listen 127.0.0.1 --allow 127.0.0.1 --port "$port" --jobs 2 --log-stderr --log-level info \
-    --enable-tcp-insecure # It then needs no /usr/lib/distcc. DISTCC_CMDLIST still limits it.
-  hosts+="127.0.0.1:$port/1 "
-}
-chmod a+x "$TOP" # Started by root, a worker becomes nobody.
 hosts=
 start_distccd
 start_distccd

@@ -75,6 +75,18 @@ start_redis() {
   serve redis-server --bind 127.0.0.1 --port "$port" --save '' --dir "$TOP" "$@"
 }
 
+# start_distccd: adds a worker to $hosts, for DISTCC_HOSTS.
+start_distccd() {
+  port=$(free_port)
+  put "$TOP/compilers" /usr/bin/{clang-22,clang++-22,x86_64-linux-gnu-gcc,gcc}
+  chmod a+x "$TOP" # Started by root, a worker becomes nobody.
+  mkdir -m 777 "$TOP/worker-$port"
+  DISTCC_CMDLIST=$TOP/compilers TMPDIR=$TOP/worker-$port serve distccd --daemon --no-detach \
+    --listen 127.0.0.1 --allow 127.0.0.1 --port "$port" --jobs 2 --log-stderr --log-level info \
+    --enable-tcp-insecure # It then needs no /usr/lib/distcc. DISTCC_CMDLIST still limits it.
+  hosts+="127.0.0.1:$port/1 "
+}
+
 # start_proxy FAULT PORT: stands before the server on PORT. See faulty_proxy.py.
 start_proxy() {
   port=$(free_port)

@@ -1,0 +1,5 @@
+#include <cstdio>
+
+#include "util.h"
+
+int main() { std::printf("%d\n", twice(21)); }

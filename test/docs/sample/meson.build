@@ -1,0 +1,2 @@
+project('sample', 'c', 'cpp')
+executable('app', 'main.cc', 'util.c')
