@@ -102,6 +102,7 @@ Expected<bool> Compiles::run(ArrayRef<Command> commands, Messages messages,
   bool succeeded = true;
   while (!waiting.empty() || !running.empty()) {
     std::vector<pollfd> endings;
+    endings.reserve(running.size());
     for (const Running& job : running)
       endings.push_back({.fd = job.ending.get(), .events = POLLIN});
     ::poll(endings.data(), endings.size(), running.empty() ? 2 : -1);
