@@ -23,4 +23,4 @@ if(NOT CAIRN_SANITIZERS) # Their runtimes need the dynamic loader.
   target_link_options(cairn PRIVATE -static)
 endif()
 set_target_properties(cairn PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
-add_dependencies(cairn cairn-courier cairn-worker)
+add_dependencies(cairn cairn-agent cairn-courier cairn-worker)

@@ -4,6 +4,7 @@
 
 #include <future>
 
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -15,9 +16,10 @@ namespace {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent)
     _exit(unservedStatus);
-  for (int stream = 0; stream < 3; ++stream)
-    if (spec.streams[stream] != stream)
-      dup2(spec.streams[stream], stream);
+  for (const auto [from, to] : spec.redirects) {
+    dup2(from, to);
+    fcntl(to, F_SETFD, 0);
+  }
   for (int number = 1; number < NSIG; ++number) {
     struct sigaction action{};
     if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN &&
@@ -29,7 +31,8 @@ namespace {
   sigprocmask(SIG_SETMASK, &none, nullptr);
   // A process that another thread is starting may still have the new file open for writing.
   for (int tries = 0; tries < 1000; ++tries) {
-    execv(spec.program.c_str(), argv);
+    char* const nothing = nullptr;
+    execve(spec.program.c_str(), argv, spec.keepsEnvironment ? environ : &nothing);
     if (errno != ETXTBSY)
       break;
     usleep(1000);

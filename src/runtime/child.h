@@ -3,7 +3,6 @@
 
 #include "runtime/system.h"
 
-#include <array>
 #include <functional>
 #include <mutex>
 #include <vector>
@@ -12,10 +11,16 @@ namespace cairn::runtime {
 
 class Child {
 public:
+  struct Redirect {
+    int from; ///< A descriptor of this process.
+    int to;   ///< Its number in the new one. Redirects are applied in order.
+  };
+
   struct Spec {
     std::string program;
     std::vector<std::string> arguments; ///< With argv[0].
-    std::array<int, 3> streams{0, 1, 2};
+    std::vector<Redirect> redirects;
+    bool keepsEnvironment = true;
   };
 
   Child() = default;

@@ -3,7 +3,6 @@
 #include "runtime/code_scan.h"
 
 #include <climits>
-#include <cstring>
 #include <set>
 
 #include <fcntl.h>
@@ -18,24 +17,6 @@ namespace cairn::runtime {
 namespace {
 
 void wakeWaiters(uint32_t* word) { syscall(SYS_futex, word, FUTEX_WAKE, INT_MAX); }
-
-Descriptor receiveDescriptor(const Descriptor& connection) {
-  char byte = 0;
-  iovec data{&byte, 1};
-  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
-  msghdr message{.msg_iov = &data,
-                 .msg_iovlen = 1,
-                 .msg_control = control,
-                 .msg_controllen = CMSG_LEN(sizeof(int))};
-  if (recvmsg(connection.get(), &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) != 1)
-    return {};
-  const cmsghdr* header = CMSG_FIRSTHDR(&message);
-  if (!header || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_RIGHTS)
-    return {};
-  int number = -1;
-  memcpy(&number, CMSG_DATA(header), sizeof number);
-  return Descriptor(number);
-}
 
 } // namespace
 

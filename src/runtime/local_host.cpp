@@ -69,7 +69,12 @@ private:
 
   Child::Spec specOf(const Launch& launch) const {
     const std::string image = folder_ + "/" + launch.files.front().name;
-    Child::Spec spec{image, launch.arguments, surroundings_.streams};
+    Child::Spec spec{image, launch.arguments};
+    for (int stream = 0; stream < 3; ++stream)
+      if (surroundings_.streams[stream] != stream)
+        spec.redirects.push_back({surroundings_.streams[stream], stream});
+    if (surroundings_.door)
+      spec.redirects.push_back({*surroundings_.door, doorDescriptor});
     if (spec.arguments.empty())
       spec.arguments.emplace_back();
     if (spec.arguments.front().empty())
@@ -81,6 +86,12 @@ private:
       spec.arguments.insert(spec.arguments.begin(), emulator.begin(), emulator.end());
     }
     return spec;
+  }
+
+  Descriptor nextCaller() const {
+    if (surroundings_.door)
+      return receiveDescriptor(listener_);
+    return Descriptor(accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC));
   }
 
   void admitPrograms() {
@@ -99,7 +110,7 @@ private:
           if (std::shared_ptr<LocalBoard> board = LocalBoard::receive(std::move(callers[index])))
             attend(std::move(board));
       std::erase_if(callers, [](const Descriptor& caller) { return !caller; });
-      if (Descriptor caller{accept4(listener_.get(), nullptr, nullptr, SOCK_CLOEXEC)})
+      if (Descriptor caller = nextCaller())
         callers.push_back(std::move(caller));
       else if (errno != EAGAIN)
         usleep(10'000); // Descriptors have run out, until some program ends.

@@ -17,6 +17,7 @@ bool placeFile(const std::string& folder, const Launch::File& file);
 struct Surroundings {
   std::array<int, 3> streams{0, 1, 2};
   std::vector<std::string> emulator; ///< The path of qemu-user and its options, if it is needed.
+  std::optional<int> door; ///< Becomes `doorDescriptor`. The listener is then its other end.
 };
 
 /// Takes over `listener`. It also serves programs that others start from `folder`, such as those

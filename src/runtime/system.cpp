@@ -4,6 +4,7 @@
 
 #include <fcntl.h>
 #include <poll.h>
+#include <sys/socket.h>
 
 namespace cairn::runtime {
 namespace {
@@ -50,6 +51,24 @@ ssize_t readSome(int descriptor, void* buffer, size_t size) {
     if (count >= 0 || !awaitRetry(descriptor, POLLIN))
       return count;
   }
+}
+
+Descriptor receiveDescriptor(const Descriptor& connection) {
+  char byte = 0;
+  iovec data{&byte, 1};
+  alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+  msghdr message{.msg_iov = &data,
+                 .msg_iovlen = 1,
+                 .msg_control = control,
+                 .msg_controllen = CMSG_LEN(sizeof(int))};
+  if (recvmsg(connection.get(), &message, MSG_CMSG_CLOEXEC | MSG_DONTWAIT) != 1)
+    return {};
+  const cmsghdr* header = CMSG_FIRSTHDR(&message);
+  if (!header || header->cmsg_level != SOL_SOCKET || header->cmsg_type != SCM_RIGHTS)
+    return {};
+  int number = -1;
+  memcpy(&number, CMSG_DATA(header), sizeof number);
+  return Descriptor(number);
 }
 
 std::string failureOf(const std::string& action, int number) {

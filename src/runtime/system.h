@@ -46,6 +46,9 @@ struct Pipe {
 bool writeFully(int descriptor, std::string_view bytes);
 ssize_t readSome(int descriptor, void* buffer, size_t size);
 
+/// One that waits at a Unix socket, with one byte.
+Descriptor receiveDescriptor(const Descriptor& connection);
+
 /// "ACTION: No such file or directory".
 std::string failureOf(const std::string& action, int number = errno);
 

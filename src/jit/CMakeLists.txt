@@ -1,0 +1,12 @@
+cairn_library(jit_remote SOURCES agent_command.cpp agent_host.cpp agent_program.cpp remote_board.cpp
+                                 remote_host.cpp sandbox.cpp
+              USES cairn_recipe cairn_runtime)
+
+cairn_unit_test(jit_remote SOURCES remote_host_test.cpp)
+if(BUILD_TESTING)
+  add_executable(jit_remote_guest remote_test_guest.cpp)
+  target_link_libraries(jit_remote_guest PRIVATE cairn_runtime)
+  add_dependencies(jit_remote_test cairn-agent jit_remote_guest)
+  target_compile_definitions(jit_remote_test PRIVATE CAIRN_GUEST="$<TARGET_FILE:jit_remote_guest>"
+                                                     CAIRN_PRIVATE_DIR="${CAIRN_PRIVATE_DIR}")
+endif()

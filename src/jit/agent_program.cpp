@@ -1,0 +1,73 @@
+#include "jit/agent_program.h"
+
+#include "job/outputs.h"
+
+namespace cairn::jit {
+namespace {
+
+Command driverWith(const AgentSource& source, ArrayRef<std::string> arguments) {
+  Command command = source.driver;
+  llvm::append_range(command.arguments, arguments);
+  return command;
+}
+
+Expected<Product> compile(const AgentSource& source) {
+  Command command =
+      driverWith(source, {"-std=c++20", "-O1", "-w", "-ffunction-sections", "-I",
+                          source.privateFolder, "-c", source.privateFolder + "/runtime/agent.cpp"});
+  command.mode = Mode::Exact;
+  std::optional<Product> object;
+  CAIRN_TRY(source.compiles
+                .run(command, Compiles::Messages::OfMisses,
+                     [&](size_t, Product product) {
+                       object = std::move(product);
+                       return Error::success();
+                     })
+                .takeError());
+  if (!object)
+    return makeError("cannot compile the agent for this target, which takes its C++ library");
+  return std::move(*object);
+}
+
+Expected<std::string> link(const AgentSource& source, Command command, StringRef object) {
+  const std::string input = source.scratchFolder + "/agent.o";
+  const std::string output = source.scratchFolder + "/agent";
+  CAIRN_ASSIGN(const Fd file, openFile(input, O_WRONLY | O_CREAT | O_TRUNC));
+  CAIRN_TRY(writeAll(file.get(), object));
+  llvm::append_values(command.arguments, input, "-o", output);
+  CAIRN_ASSIGN(const CapturedRun run, runCaptured({.program = command.program,
+                                                   .arguments = command.arguments,
+                                                   .directory = command.directory}));
+  if (!run.status.succeeded())
+    return makeError("cannot link the agent for this target:\n" + StringRef(run.err).rtrim());
+  return readFile(output);
+}
+
+} // namespace
+
+Expected<std::string> agentProgram(const AgentSource& source) {
+  if (source.driver.arguments.size() <= 1)
+    return readFile(source.privateFolder + "/cairn-agent");
+
+  CAIRN_ASSIGN(Product object, compile(source));
+  const Command linker = driverWith(source, {"--driver-mode=g++", "-fuse-ld=lld", "-static", "-s",
+                                             "-pthread", "-Wl,--gc-sections"});
+  // The agent is static, so one with an older C library serves as well.
+  const ActionKey key{
+      Hasher("agent").add(encode(linker.arguments)).add(encode(object.content)).finish()};
+  Store& store = source.space.store;
+  if (std::optional<Object> kept = orNothing(store.find(key)).value_or(std::nullopt))
+    if (auto program = orNothing(loadContent(store, kept->refs.at(0)))) {
+      store.markUsed(key);
+      return std::move(*program);
+    }
+
+  CAIRN_ASSIGN(const std::string bytes, bytesOf(store, std::move(object)));
+  CAIRN_ASSIGN(std::string program, link(source, linker, bytes));
+  Batch batch;
+  batch.entries.push_back({key, {.refs = {batch.add(ObjectKind::Output, {.bytes = program})}}});
+  llvm::consumeError(store.commit(batch));
+  return program;
+}
+
+} // namespace cairn::jit
