@@ -131,6 +131,22 @@ TEST_F(DeltaTest, SharedReferencesTakeNoRoomAndStillKeepTheirObjects) {
   EXPECT_EQ(store->containsAll(list.refs), std::vector<bool>(200, true));
 }
 
+TEST_F(DeltaTest, KeepsNoLargeObjectThatOnlyItsBaseRefersTo) {
+  constexpr uint64_t limit = 1'000'000, results = 20;
+  const auto store = open(limit);
+  fill(*store, results, 20'000);
+  std::optional<ObjectId> earlier;
+  for (uint64_t version = 0; version < 12; ++version) {
+    Batch batch;
+    const ObjectId header = batch.add(ObjectKind::Source, {{}, noise(100 + version, 200'000)});
+    earlier = batch.add(ObjectKind::Metadata, {{header}, noise(99, 3000)}, {earlier});
+    batch.entries.push_back({actionKey(100), {{*earlier}, ""}});
+    must(store->commit(batch));
+    must(store->trim());
+  }
+  EXPECT_EQ(countWhole(*store, results, 20'000), results);
+}
+
 TEST_F(DeltaTest, EvictionKeepsTheBasesOfWhatStays) {
   constexpr uint64_t limit = 600'000;
   const auto store = open(limit);

@@ -19,6 +19,10 @@ constexpr size_t largeImage = 1 << 20;
 /// A frame has its own overhead, and a base's name more.
 constexpr size_t smallestImage = 96;
 
+/// What a delta keeps from eviction for its bases' sake alone may take this part of the store, or
+/// as much as the delta can save.
+constexpr uint64_t burdensPerStore = 4096;
+
 /// The most bases that a record may have below it.
 size_t maxDepthFor(size_t imageSize) { return imageSize <= largeImage ? 4 : 2; }
 /// Of these, so many may be other members of a family.
@@ -97,8 +101,48 @@ std::optional<Image> Packer::loadBase(const Name& name, const Subject& subject) 
   return base;
 }
 
+bool Packer::keepsTooMuch(const Subject& subject) {
+  if (parts_.maxBytes == 0)
+    return false;
+  std::set<Name> seen;
+  for (const ObjectId& ref : subject.object.refs)
+    seen.insert(Name::of(ref));
+  std::vector<Name> names;
+  const auto add = [&](const Name& name) {
+    if (seen.insert(name).second)
+      names.push_back(name);
+  };
+  for (const Link& link : loader_.chain())
+    for (const ObjectId& ref : link.info.refs)
+      add(Name::of(ref));
+
+  uint64_t room = std::max(parts_.maxBytes / burdensPerStore, subject.image.bytes.size());
+  RecordReader reader;
+  OpenPack pack;
+  while (!names.empty()) {
+    const std::vector<Name> level = std::exchange(names, {});
+    const auto locations = orNothing(parts_.index.locateAll(level));
+    if (!locations)
+      return true;
+    for (const auto [name, location] : llvm::zip_equal(level, *locations)) {
+      if (!location || location->size > room)
+        return true;
+      room -= location->size;
+      if (!location->hasDependencies)
+        continue;
+      if (llvm::errorToBool(
+              parts_.packs.openRecord(reader, pack, name, *location, RecordReader::Extent::Head)))
+        return true;
+      llvm::for_each(reader.info().dependencies(), add);
+    }
+  }
+  return false;
+}
+
 std::optional<EncodedRecord> Packer::packDelta(const Subject& subject, const Image& base,
                                                size_t limit) {
+  if (keepsTooMuch(subject))
+    return std::nullopt;
   RecordInfo info = subject.info;
   info.base = loader_.chain().front().info.name;
   std::set<ObjectId> kept(base.refs().begin(), base.refs().end());

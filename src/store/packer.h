@@ -28,6 +28,9 @@ private:
   struct Subject;
 
   EncodedRecord packAlone(const Subject& subject);
+  /// A base is kept with all that it leads to. Whether that is too much beyond what the subject
+  /// refers to itself, for the loader's last image.
+  bool keepsTooMuch(const Subject& subject);
   /// Against the loader's last image.
   std::optional<EncodedRecord> packDelta(const Subject& subject, const Image& base, size_t limit);
   std::optional<EncodedRecord> packAsVersion(const Subject& subject, const ObjectId& earlier);
