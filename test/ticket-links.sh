@@ -24,6 +24,9 @@ build() {
   llvm-ar-22 rc liball.a unused.o plain.o count.o twice.o
   ar rc libgnu.a unused.o count.o twice.o
   ar rcT libthin.a count.o twice.o
+  mkdir -p nest
+  rm -f nest/libnest.a
+  ar rcT nest/libnest.a plain.o libgnu.a
 }
 
 # link_all FOLDER [LAUNCHER]
@@ -36,6 +39,9 @@ link_all() {
     "$@" g++ -fuse-ld=$linker main.o -L. -lall -o out/archive-$linker
     "$@" clang++-22 -fuse-ld=$linker -shared doubles.o script.ld -o out/shared-$linker
     "$@" clang++-22 -fuse-ld=$linker libthin.a main.o libthin.a -o out/thin-$linker
+  done
+  for linker in bfd gold; do
+    "$@" clang++-22 -fuse-ld=$linker main.o nest/libnest.a -o out/nested-$linker
   done
   "$@" clang++-22 -fuse-ld=lld -Wl,--start-lib unused.o count.o twice.o -Wl,--end-lib main.o \
     -o out/lazy
@@ -89,6 +95,11 @@ for linker in bfd gold lld mold; do
   refuses clang++-22 -fuse-ld=$linker main.o count.o twice.o
   refuses clang++-22 -fuse-ld=$linker objects/main.o liball.a -Wl,--gc-sections
   refuses clang++-22 -fuse-ld=$linker -shared objects/doubles.o libgnu.a -Wl,--gc-sections
+  for lenient in --unresolved-symbols=ignore-all --warn-unresolved-symbols; do
+    for kind in -pie -no-pie -shared; do
+      refuses clang++-22 -fuse-ld=$linker $kind objects/main.o liball.a -Wl,$lenient
+    done
+  done
 done
 
 cairn materialize main.o -o copy.o

@@ -17,8 +17,9 @@ Error materialize(const Settings& settings, const std::string& input, const std:
     bytes += piece;
     return Error::success();
   };
-  if (Error error =
-          writeRedeemed(file, [&](StringRef ticket) { return redeem(*store, ticket); }, append))
+  if (Error error = writeRedeemed(
+                        file, [&](StringRef ticket) { return redeem(*store, ticket); }, append)
+                        .takeError())
     return makeError(input + ": " + llvm::toString(std::move(error)));
   const std::string& path = output.empty() ? input : output;
   return writeOutput(realPath(path).value_or(path), WriteMode::Replace, bytes);

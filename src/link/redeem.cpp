@@ -69,11 +69,13 @@ bool holdsTickets(StringRef file) {
          llvm::any_of(*members, [](const ArchiveMember& member) { return isTicket(member.bytes); });
 }
 
-Error writeRedeemed(StringRef file, function_ref<Expected<std::string>(StringRef)> redeemOne,
-                    function_ref<Error(StringRef)> sink) {
+Expected<MemberMoves> writeRedeemed(StringRef file,
+                                    function_ref<Expected<std::string>(StringRef)> redeemOne,
+                                    function_ref<Error(StringRef)> sink) {
   if (isTicket(file)) {
     CAIRN_ASSIGN(const std::string object, redeemOne(file));
-    return sink(object);
+    CAIRN_TRY(sink(object));
+    return MemberMoves();
   }
   CAIRN_ASSIGN(std::vector<ArchiveMember> members, readArchive(file));
   std::deque<std::string> objects;
@@ -88,7 +90,8 @@ Error writeRedeemed(StringRef file, function_ref<Expected<std::string>(StringRef
           std::move(failures), makeError(member.name + ": " + llvm::toString(object.takeError())));
   }
   CAIRN_TRY(std::move(failures));
-  return writeArchive(members, sink);
+  CAIRN_TRY(writeArchive(members, sink));
+  return placeMembers(members);
 }
 
 } // namespace cairn

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "store/store.h"
+#include "ticket/archive.h"
 
 namespace cairn {
 
@@ -13,7 +14,8 @@ Expected<std::string> redeem(Store& store, StringRef ticket);
 bool holdsTickets(StringRef file);
 
 /// Writes what a file that holds tickets would be without them. `redeemOne` gives each object.
-Error writeRedeemed(StringRef file, function_ref<Expected<std::string>(StringRef ticket)> redeemOne,
-                    function_ref<Error(StringRef)> sink);
+Expected<MemberMoves> writeRedeemed(StringRef file,
+                                    function_ref<Expected<std::string>(StringRef ticket)> redeemOne,
+                                    function_ref<Error(StringRef)> sink);
 
 } // namespace cairn

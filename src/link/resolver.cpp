@@ -1,12 +1,13 @@
 #include "link/resolver.h"
 
+#include "job/report.h"
 #include "link/redeem.h"
-#include "ticket/archive.h"
 #include "ticket/magic.h"
 #include "trace/attended_run.h"
 #include "trace/programs.h"
 
 #include <llvm/Support/MemoryBuffer.h>
+#include <llvm/Support/Path.h>
 
 #include <csignal>
 
@@ -70,11 +71,8 @@ void Resolver::answer(const Channel& asker) {
   if (!status || !isFromLinker(asker))
     return;
   const auto handOver = [&]() -> Error {
-    const auto [place, isNew] = standIns_.try_emplace(status->identity);
-    if (isNew) {
-      CAIRN_ASSIGN(place->second, makeStandIn(file.get(), *status));
-    }
-    CAIRN_ASSIGN(const Fd standIn, place->second.open());
+    CAIRN_ASSIGN(const StandIn* known, standInFor(file.get(), *status));
+    CAIRN_ASSIGN(const Fd standIn, known->open());
     return standIn ? asker.send(Empty(), standIn.get()) : Error::success();
   };
   llvm::handleAllErrors(handOver(), [&](const llvm::ErrorInfoBase& error) {
@@ -91,13 +89,43 @@ Expected<Fd> Resolver::StandIn::open() const {
   return openFile(pathOf(file.get()), O_RDONLY);
 }
 
+Expected<const Resolver::StandIn*> Resolver::standInFor(int file, const FileStat& status) {
+  const auto [place, isNew] = standIns_.try_emplace(status.identity);
+  if (isNew) {
+    CAIRN_ASSIGN(place->second, makeStandIn(file, status));
+  }
+  return &place->second;
+}
+
+Expected<Resolver::StandIn> Resolver::makeThinStandIn(int file, StringRef bytes) {
+  const std::string path = realPath(pathOf(file)).value_or("");
+  const auto movesOf = [&](StringRef name) -> Expected<const MemberMoves*> {
+    const auto nested = orNothing(
+        openFile(absoluteOutput(llvm::sys::path::parent_path(path), name), O_RDONLY | O_NONBLOCK));
+    const auto status = nested ? statFd(nested->get()) : std::nullopt;
+    if (!status || !status->isRegular())
+      return nullptr;
+    CAIRN_ASSIGN(const StandIn* standIn, standInFor(nested->get(), *status));
+    return standIn->moves.empty() ? nullptr : &standIn->moves;
+  };
+  CAIRN_ASSIGN(const std::string moved, moveOrigins(bytes, movesOf));
+  StandIn standIn;
+  if (moved != bytes) {
+    CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
+    CAIRN_TRY(writeAll(standIn.archive.get(), moved));
+  }
+  return standIn;
+}
+
 Expected<Resolver::StandIn> Resolver::makeStandIn(int file, const FileStat& status) {
   CAIRN_ASSIGN(const auto buffer, llvm::errorOrToExpected(llvm::MemoryBuffer::getOpenFile(
                                       file, "", status.size, /*RequiresNullTerminator=*/false)));
   const StringRef bytes = buffer->getBuffer();
   // Its members are files, which may be opened long before the place where the command names them.
-  if (bytes.starts_with(thinArchiveMagic))
+  if (bytes.starts_with(thinArchiveMagic)) {
     certainInputs_.clear();
+    return makeThinStandIn(file, bytes);
+  }
   if (!holdsTickets(bytes))
     return StandIn();
 
@@ -115,10 +143,10 @@ Expected<Resolver::StandIn> Resolver::makeStandIn(int file, const FileStat& stat
     return standIn;
   }
   CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
-  CAIRN_TRY(writeRedeemed(bytes, redeemOne, [&](StringRef piece) {
-    resolution_.bytes += piece.size();
-    return writeAll(standIn.archive.get(), piece);
-  }));
+  CAIRN_ASSIGN(standIn.moves, writeRedeemed(bytes, redeemOne, [&](StringRef piece) {
+                 resolution_.bytes += piece.size();
+                 return writeAll(standIn.archive.get(), piece);
+               }));
   return standIn;
 }
 

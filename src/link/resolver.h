@@ -5,6 +5,7 @@
 
 #include "store/store.h"
 #include "support/channel.h"
+#include "ticket/archive.h"
 #include "ticket/shared_groups.h"
 #include "trace/preload.h"
 
@@ -37,6 +38,7 @@ private:
   struct StandIn {
     Fd archive;
     std::string object;
+    MemberMoves moves; ///< Of an ordinary archive.
 
     /// With a position of its own.
     Expected<Fd> open() const;
@@ -44,7 +46,9 @@ private:
 
   void serve();
   void answer(const Channel& asker);
+  Expected<const StandIn*> standInFor(int file, const FileStat& status);
   Expected<StandIn> makeStandIn(int file, const FileStat& status);
+  Expected<StandIn> makeThinStandIn(int file, StringRef bytes);
 
   Store& store_;
   Channel ours_;

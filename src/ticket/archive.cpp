@@ -2,11 +2,10 @@
 
 #include "ticket/magic.h"
 
+#include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Endian.h>
 #include <llvm/Support/FormatVariadic.h>
 #include <llvm/Support/MathExtras.h>
-
-#include <map>
 
 namespace cairn {
 namespace {
@@ -21,7 +20,7 @@ uint64_t spaceFor(const ArchiveMember& member) {
 }
 
 template <class Number>
-Expected<std::string> moveIndex(StringRef index, const std::map<uint64_t, uint64_t>& offsets) {
+Expected<std::string> moveIndex(StringRef index, const MemberMoves& offsets) {
   using namespace llvm::support;
   const auto at = [&](size_t place) {
     return endian::read<Number>(index.data() + place * sizeof(Number), llvm::endianness::big);
@@ -52,17 +51,19 @@ Expected<std::vector<ArchiveMember>> readArchive(StringRef archive) {
        offset += spaceFor(members.back())) {
     const StringRef header = archive.substr(offset, headerSize);
     const StringRef rest = archive.substr(offset + headerSize);
+    StringRef name = rawName(header);
+    const bool isElsewhere =
+        archive.starts_with(thinArchiveMagic) && !llvm::is_contained({"/", "//", "/SYM64/"}, name);
     uint64_t size = 0, nameOffset = 0;
     if (header.size() < headerSize || !header.ends_with(headerEnd) ||
-        header.substr(sizeOffset, sizeWidth).rtrim(' ').getAsInteger(10, size) ||
+        (!isElsewhere && header.substr(sizeOffset, sizeWidth).rtrim(' ').getAsInteger(10, size)) ||
         size > rest.size())
       return makeError("the archive is damaged at byte " + Twine(offset));
-    StringRef name = rawName(header);
     if (name == "//")
       longNames = rest.take_front(size);
     if (!name.consume_front("/"))
       name.consume_back("/");
-    else if (name.getAsInteger(10, nameOffset))
+    else if (name.consumeInteger(10, nameOffset))
       name = "";
     else
       name = longNames.substr(nameOffset).split("/\n").first;
@@ -71,12 +72,42 @@ Expected<std::vector<ArchiveMember>> readArchive(StringRef archive) {
   return members;
 }
 
-Error writeArchive(ArrayRef<ArchiveMember> members, function_ref<Error(StringRef)> sink) {
-  std::map<uint64_t, uint64_t> offsets;
+Expected<std::string>
+moveOrigins(StringRef thinArchive,
+            function_ref<Expected<const MemberMoves*>(StringRef name)> movesOf) {
+  std::string moved = thinArchive.str();
+  const auto members = orNothing(readArchive(thinArchive)); // The linker reports any damage.
+  for (const ArchiveMember& member : members.value_or(std::vector<ArchiveMember>())) {
+    const auto [name, digits] = rawName(member.header).split(':');
+    uint64_t origin = 0;
+    if (!name.starts_with("/") || digits.take_while(llvm::isDigit).getAsInteger(10, origin))
+      continue;
+    CAIRN_ASSIGN(const MemberMoves* moves, movesOf(member.name));
+    if (moves == nullptr)
+      continue;
+    const auto move = moves->find(origin);
+    if (move == moves->end())
+      return makeError(member.name +
+                       " has changed since this thin archive was made; make it again");
+    const std::string field = llvm::formatv("{0,-16}", (name + ":" + Twine(move->second)).str());
+    if (field.size() > nameWidth)
+      return makeError(member.name + " is too large for a thin archive; run: cairn materialize " +
+                       member.name);
+    moved.replace(member.offset, nameWidth, field);
+  }
+  return moved;
+}
+
+MemberMoves placeMembers(ArrayRef<ArchiveMember> members) {
+  MemberMoves offsets;
   uint64_t end = archiveMagic.size();
   for (const ArchiveMember& member : members)
     offsets[member.offset] = std::exchange(end, end + spaceFor(member));
+  return offsets;
+}
 
+Error writeArchive(ArrayRef<ArchiveMember> members, function_ref<Error(StringRef)> sink) {
+  const MemberMoves offsets = placeMembers(members);
   CAIRN_TRY(sink(archiveMagic));
   for (const ArchiveMember& member : members) {
     StringRef bytes = member.bytes;

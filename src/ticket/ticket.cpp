@@ -73,14 +73,18 @@ public:
     // All are weak, so that no clash between two tickets hides the refusal.
     for (const auto& [symbol, isThreadLocal] : definitions)
       addSymbol(symbol, STB_WEAK, isThreadLocal ? STT_TLS : STT_NOTYPE, isThreadLocal ? Tls : Trap);
-    elf::Types::Rela toRefusal{};
+    elf::Types::Rela toRefusal{}, overflowing{};
     toRefusal.setSymbolAndType(1, pointerRelocation, /*IsMips64EL=*/false);
+    overflowing.setSymbolAndType(1, shortRelocation, /*IsMips64EL=*/false);
+    overflowing.r_offset = sizeof(uint64_t);
+    overflowing.r_addend = int64_t{1} << 40;
 
     add(Payload, ".cairn.ticket", SHT_PROGBITS, SHF_EXCLUDE,
         std::string(ticketMagic) + std::string(sizeof(Checksum), '\0') + encode(payload));
-    add(Trap, ".init_array", SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE, elf::bytesOf(uint64_t{0}));
-    Section& relocation =
-        add(TrapRelocation, ".rela.init_array", SHT_RELA, SHF_INFO_LINK, elf::bytesOf(toRefusal));
+    add(Trap, ".init_array", SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE,
+        std::string(2 * sizeof(uint64_t), '\0'));
+    Section& relocation = add(TrapRelocation, ".rela.init_array", SHT_RELA, SHF_INFO_LINK,
+                              elf::bytesOf(std::array{toRefusal, overflowing}));
     relocation.sh_link = Symbols;
     relocation.sh_info = Trap;
     relocation.sh_entsize = sizeof toRefusal;

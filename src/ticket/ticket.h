@@ -3,7 +3,8 @@
 // It defines the object's global symbols in their order, so an archive of tickets has the index
 // that the objects would give it, and a plain linker extracts the same members. It then fails: the
 // ticket's .init_array, which no linker drops, points to a hidden symbol that nothing defines, and
-// that symbol's name says what to do.
+// that symbol's name says what to do. A second reference to it cannot fit its field, which stops a
+// linker that has been told to ignore undefined symbols.
 //
 //   ticket  := elf-header "cairn ticket\n" checksum:u64le payload:string elf-sections
 //
