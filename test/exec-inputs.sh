@@ -80,6 +80,28 @@ rm copy
 runs miss "${job[@]}"
 equal "$(<copy)" fresh
 
+# Once it has been seen to do so, a hit on an earlier result leaves that output alone too.
+job=(--input note --output spared -- sh -c 'test -e spared || echo same >spared')
+for note in 1 2; do
+  put note $note
+  runs miss "${job[@]}"
+done
+put note 1
+touch -d 2020-01-01 spared
+runs hit "${job[@]}"
+equal "$(date -r spared +%Y)" 2020
+
+# Streams that lead to one place keep their order, and those that do not stay apart.
+job=(--output talk -- sh -c 'echo 1; echo 2 >&2; echo 3; echo >talk')
+for outcome in miss hit; do
+  runs $outcome "${job[@]}"
+  equal "$(<"$TOP/stdout") $(<"$TOP/stderr")" $'1\n3 2'
+  rm "$TOP/log" talk
+  CAIRN_LOG=$TOP/log cairn exec "${job[@]}" >"$TOP/both" 2>&1
+  equal "$(logged .outcome) $(<"$TOP/both")" "$outcome "$'1\n2\n3'
+  equal "$(on_terminal "$CAIRN" exec "${job[@]}")" "$(on_terminal "${job[@]:3}")"
+done
+
 for outcome in miss hit; do
   rm "$TOP/log"
   # shellcheck disable=SC2094

@@ -26,6 +26,11 @@ generates hit "${tblgen[@]}"
 put include/base.td 'class Colour<int v> { int value = !add(v, 1); }'
 generates miss "${tblgen[@]}"
 
+# A hit spares the output as TableGen does, and writes the depfile as it does.
+touch -d 2020-01-01 out/*
+CAIRN_LOG=$TOP/log cairn exec "${tblgen[@]}"
+equal "$(jq -rs '.[1].outcome' "$TOP/log") $(find out -type f -newermt 2021-01-01)" 'hit out/colours.d'
+
 put proto/base.proto 'syntax = "proto3";' 'message Base { int32 id = 1; }'
 put proto/shop/item.proto 'syntax = "proto3";' 'import "base.proto";' 'message Item { Base base = 1; }'
 protoc=(--depfile out/item.d --output out/shop/item.pb.cc --output out/shop/item.pb.h --

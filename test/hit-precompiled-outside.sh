@@ -53,6 +53,18 @@ hit "${modules[@]}" u.cc
 sed -i 's/return 1/return 2/' m.cc
 made miss "${modules[@]}" m.cc
 cached "${modules[@]}" u.cc
+
+# It makes the folders of a module, but not those of an object.
+put m.map 'm new/deep/m.gcm'
+for outcome in miss hit; do
+  rm -rf new gcm.cache
+  made $outcome "${modules[@]}" m.cc
+  made $outcome g++ -std=c++20 -fmodules-ts -c m.cc
+  equal "$(stat -c %a new/deep{,/m.gcm} gcm.cache{,/m.gcm} | xargs)" '755 644 755 644'
+  same "${modules[@]}" u.cc
+done
+same g++ -c a.cc -o absent/a.o
+
 echo 'export const char* when() { return __TIME__; }' >>m.cc
 made clock "${modules[@]}" m.cc
 

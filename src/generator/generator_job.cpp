@@ -1,12 +1,11 @@
 #include "generator/generator_job.h"
 
-#include "generator/depfile.h"
 #include "generator/program_files.h"
 #include "job/outputs.h"
+#include "support/depfile.h"
 #include "trace/attended_run.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
 #include <thread>
@@ -20,6 +19,10 @@ using llvm::sys::path::parent_path;
 
 /// Shells set these for their own use, and differently from one call to the next.
 constexpr std::array shellVariables{"_", "OLDPWD", "SHLVL"};
+
+/// With these, TableGen and `cmake -E` leave an output alone if it would stay the same.
+constexpr auto sparingWords =
+    std::to_array<StringRef>({"--write-if-changed", "-write-if-changed", "copy_if_different"});
 
 /// "NAME=digest" for each variable but cairn's own. The store keeps no value: it may be a secret.
 std::vector<std::string> describeEnvironment() {
@@ -81,12 +84,26 @@ protected:
         return makeError(output.path + " has another mode or name");
     }
     for (const StoredOutput& output : result.outputs)
-      if (const StringRef folder = parent_path(output.path); !folder.empty())
-        std::ignore = llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::all_all);
-    return Job::deliver(result);
+      makeFoldersAbove(output.path);
+    StoredResult needed;
+    llvm::copy_if(result.outputs, std::back_inserter(needed.outputs),
+                  [&](const StoredOutput& output) { return !wouldLeaveAlone(output); });
+    return Job::deliver(needed);
   }
 
-  Expected<Execution> execute() override {
+  Expected<Execution> execute() override { return generate(currentStreams()); }
+
+  /// What a run printed to one stream alone is served wherever the streams lead.
+  Expected<Execution> executePlainly() override {
+    const bool wasApart = lookup_.match && !lookup_.match->result.err.empty();
+    return generate(wasApart ? Streams::Apart : currentStreams());
+  }
+
+private:
+  /// How much of a folder is an input. To make, it is only the names.
+  enum class Depth : uint8_t { Names, Whole };
+
+  Expected<Execution> generate(Streams streams) {
     recorder_ = {};
     Execution execution{.applied = true};
     CAIRN_ASSIGN(execution.programFiles, findProgramFiles(generator_.program, recorder_));
@@ -96,13 +113,15 @@ protected:
       recordFolderAbove(path);
     }
     startedAt_ = awaitTick();
-    CAIRN_ASSIGN(CapturedRun run, runAttended({generator_.program, generator_.arguments}));
+    CAIRN_ASSIGN(CapturedRun run, runAttended({generator_.program, generator_.arguments}, streams));
     execution.exitCode = shellStatus(run.status);
     execution.out = std::move(run.out);
     execution.err = std::move(run.err);
     if (execution.exitCode != 0)
       return execution;
 
+    if (!execution.out.empty() && (streams != Streams::Apart || !execution.err.empty()))
+      recorder_.add({FactKind::Streams, "", digestOf(streams)});
     for (const auto [path, old] : llvm::zip_equal(written_, before))
       takeOutput(path, old, execution);
     for (const std::string& path : generator_.inputs)
@@ -114,9 +133,23 @@ protected:
     return execution;
   }
 
-private:
-  /// How much of a folder is an input. To make, it is only the names.
-  enum class Depth : uint8_t { Names, Whole };
+  /// Set once this command has been seen to leave the output untouched.
+  HintKey sparingKey(StringRef path) const {
+    return {Hasher("spared output").add(keys_.quick).add(path).finish()};
+  }
+
+  /// Whether the generator writes this output only if it differs, and it does not. In doubt it is
+  /// written: a build tool would run the rule for ever if it stayed older than its inputs.
+  bool wouldLeaveAlone(const StoredOutput& output) {
+    const bool isAsked =
+        output.path != generator_.depfile && llvm::any_of(generator_.arguments, [](StringRef word) {
+          return llvm::is_contained(sparingWords, word);
+        });
+    if (!isAsked && !space_.store.hint(sparingKey(output.path)))
+      return false;
+    const auto old = orNothing(space_.digests.of(output.path));
+    return old && old->content == output.content;
+  }
 
   void recordFolderAbove(StringRef path) {
     do
@@ -135,8 +168,10 @@ private:
     if (status == old && status == statFd(STDOUT_FILENO))
       return; // The caller has sent stdout there.
     // As under `--write-if-changed`. It is right only as long as the file is there, like an input.
-    if (status == old)
+    if (status == old) {
+      space_.pending.hints.push_back({sparingKey(path), "1"});
       return recordInput(path, Depth::Names);
+    }
     // It may have kept something of the old file, as `ar` does, so a clean build must not get it.
     if (old)
       recorder_.lookUp(path);
@@ -151,7 +186,7 @@ private:
   }
 
   void recordDepfile(const std::string& path) {
-    auto inputs = parseDepfile(orNothing(readFile(path)).value_or(""));
+    auto inputs = prerequisitesIn(orNothing(readFile(path)).value_or(""));
     if (!inputs)
       return recorder_.spoil(BypassReason::UntrackedInput,
                              path + ": " + llvm::toString(inputs.takeError()));

@@ -35,6 +35,19 @@ Display currentDisplay(CompilerFamily family) {
 bool isClangDisplayVariable(StringRef name) { return llvm::is_contained(clangVariables, name); }
 bool isGccDisplayVariable(StringRef name) { return llvm::is_contained(gccVariables, name); }
 
+Streams currentStreams() {
+  const auto out = statFd(STDOUT_FILENO), err = statFd(STDERR_FILENO);
+  if (!out || !err || out->identity != err->identity)
+    return Streams::Apart;
+  if (!S_ISCHR(out->mode))
+    return Streams::Joined;
+  return ::isatty(STDOUT_FILENO) != 0 ? Streams::OneTerminal : Streams::Apart;
+}
+
+Digest digestOf(Streams streams) {
+  return Hasher("streams").add(static_cast<uint64_t>(streams)).finish();
+}
+
 StringRef displaySubject(CompilerFamily family) {
   return family == CompilerFamily::Gcc ? "GCC's diagnostics" : "clang's diagnostics";
 }

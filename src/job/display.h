@@ -20,6 +20,12 @@ Display currentDisplay(CompilerFamily family);
 bool isClangDisplayVariable(StringRef name);
 bool isGccDisplayVariable(StringRef name);
 
+/// Whether stdout and stderr lead to one place, where their order shows.
+enum class Streams : uint8_t { Apart, Joined, OneTerminal };
+Streams currentStreams();
+/// The value of a Streams fact.
+Digest digestOf(Streams streams);
+
 /// The subject of a Display fact, and back.
 StringRef displaySubject(CompilerFamily family);
 CompilerFamily familyOfDisplay(StringRef subject);

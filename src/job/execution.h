@@ -18,8 +18,9 @@ enum class WriteMode : uint8_t {
   // The same as Replace and ReplaceUnlessEmpty, for a file with mode 0777 less the umask.
   ReplaceProgram,
   ReplaceProgramUnlessEmpty,
+  ReplaceMakingFolders, ///< As Replace, after any missing folders above it are made.
 };
-constexpr WriteMode lastOf(WriteMode) { return WriteMode::ReplaceProgramUnlessEmpty; }
+constexpr WriteMode lastOf(WriteMode) { return WriteMode::ReplaceMakingFolders; }
 
 /// A regular file.
 struct OutputFile {

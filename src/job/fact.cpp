@@ -30,6 +30,7 @@ constexpr auto wordings = makeWordings<FactKind>({
     {"size", "has another size"},
     {"stamp", "has another size or modification time, which a precompiled header or module notes"},
     {"origin", "was made from other inputs, or is out of date"},
+    {"streams", "stdout and stderr are joined or parted in another way"},
 });
 
 Digest localTime(FileTime time, const char* format) {
@@ -72,6 +73,8 @@ Digest observe(FactKind kind, StringRef subject) {
     return localTime(currentFileTime(), "%F");
   case FactKind::Display:
     return Digest::of(encode(currentDisplay(familyOfDisplay(subject))));
+  case FactKind::Streams:
+    return digestOf(currentStreams());
   case FactKind::Variable: {
     const auto value = environmentValue(subject.str().c_str());
     return value ? Digest::of(*value) : Digest{};

@@ -29,8 +29,9 @@ enum class FactKind : uint8_t {
   Size,      ///< Of a file that was not read. Precompiled headers and modules compare it.
   Stamp,     ///< A file's size and its modification time in seconds, which they may compare too.
   Origin,    ///< What a precompiled header was made from. See header_origin.h.
+  Streams,   ///< How stdout and stderr are connected. See display.h.
 };
-constexpr FactKind lastOf(FactKind) { return FactKind::Origin; }
+constexpr FactKind lastOf(FactKind) { return FactKind::Streams; }
 constexpr bool isPathState(FactKind kind) { return kind <= FactKind::Content; }
 StringRef nameOf(FactKind kind);
 /// What to say after the subject of a fact that no longer holds.
@@ -39,7 +40,7 @@ StringRef describeChange(FactKind kind);
 struct Fact {
   FactKind kind = FactKind::Absent;
   /// A path as the compiler spelled it, relative to the job's directory or absolute; for Program
-  /// and Variable a name; for Display whose it is; for Cpu and Date empty.
+  /// and Variable a name; for Display whose it is; for Cpu, Date and Streams empty.
   std::string subject;
   Digest value; ///< Zero for Absent, Folder and File.
   /// For Folder, File and Content. What counts is only which facts share one: `#pragma once` and

@@ -4,6 +4,8 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FileSystem.h>
+#include <llvm/Support/Path.h>
 
 #include <cstdio>
 
@@ -62,6 +64,8 @@ Error overwriteFile(const std::string& path, mode_t permissions, const std::opti
 }
 
 Error writeOutputWith(const std::string& path, WriteMode mode, Contents contents) {
+  if (mode == WriteMode::ReplaceMakingFolders)
+    makeFoldersAbove(path);
   CAIRN_ASSIGN(const std::optional<FileStat> old, inspect(path, mode));
   const bool keepsEmpty =
       mode == WriteMode::ReplaceUnlessEmpty || mode == WriteMode::ReplaceProgramUnlessEmpty;
@@ -76,6 +80,11 @@ mode_t modeOfNewFile(mode_t permissions) {
   const mode_t mask = ::umask(0);
   ::umask(mask);
   return S_IFREG | (permissions & ~mask);
+}
+
+void makeFoldersAbove(StringRef path) {
+  if (const StringRef folder = llvm::sys::path::parent_path(path); !folder.empty())
+    std::ignore = llvm::sys::fs::create_directories(folder, true, llvm::sys::fs::all_all);
 }
 
 Error writeOutput(const std::string& path, WriteMode mode, StringRef bytes) {

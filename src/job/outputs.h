@@ -18,6 +18,9 @@ mode_t modeOfNewFile(mode_t permissions);
 /// a device, a pipe, a symbolic link, or a file that cannot be written.
 Error checkOutputPath(const std::string& path);
 
+/// A failure shows when the file is written.
+void makeFoldersAbove(StringRef path);
+
 /// Writes a stored result's files. After a failure some may be partial, as after a compiler's.
 Error writeOutputs(Store& store, ArrayRef<StoredOutput> outputs);
 Error writeOutput(const std::string& path, WriteMode mode, StringRef bytes);

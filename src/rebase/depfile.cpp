@@ -2,18 +2,14 @@
 // make_write_name in GCC's libcpp/mkdeps.cc.
 #include "rebase/depfile.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "support/depfile.h"
 
-#include <vector>
+#include <llvm/ADT/StringExtras.h>
 
 namespace cairn::rebase {
 namespace {
 
-/// Its words are as the file spells them, with their escapes.
-struct Rule {
-  std::vector<std::string> targets;
-  std::vector<std::string> prerequisites;
-};
+using Rule = DepfileRule;
 
 std::string escape(StringRef path) {
   std::string word;
@@ -30,35 +26,10 @@ size_t plainLength(StringRef word) {
   return word.size() - word.count("\\ ") - word.count("\\#") - word.count("$$");
 }
 
-std::vector<Rule> parse(StringRef text) {
-  std::vector<Rule> rules(1);
-  bool isBehindColon = false;
-  while (!text.empty()) {
-    if (text.consume_front(" ") || text.consume_front("\\\n"))
-      continue;
-    if (text.consume_front("\n")) {
-      rules.emplace_back();
-      isBehindColon = false;
-      continue;
-    }
-    size_t end = 0;
-    while (end < text.size() && text[end] != ' ' && text[end] != '\n')
-      end += text[end] == '\\' ? 2 : 1;
-    StringRef word = text.take_front(end);
-    text = text.drop_front(word.size());
-    std::vector<std::string>& words =
-        isBehindColon ? rules.back().prerequisites : rules.back().targets;
-    isBehindColon = isBehindColon || word.consume_back(":");
-    words.push_back(word.str());
-  }
-  rules.pop_back();
-  return rules;
-}
-
 void writeAsClang(const Rule& rule, std::string& text) {
   constexpr size_t width = 75;
   size_t column = 0;
-  for (const std::string& target : rule.targets) {
+  for (const auto& [path, target] : rule.targets) {
     if (column != 0) {
       const bool breaks = column + target.size() + 2 > width;
       text += breaks ? " \\\n  " : " ";
@@ -69,7 +40,7 @@ void writeAsClang(const Rule& rule, std::string& text) {
   }
   text += ':';
   ++column;
-  for (const std::string& word : rule.prerequisites) {
+  for (const auto& [path, word] : rule.prerequisites) {
     if (column + plainLength(word) + 3 > width) {
       text += " \\\n ";
       column = 2;
@@ -82,7 +53,8 @@ void writeAsClang(const Rule& rule, std::string& text) {
 void writeAsGcc(const Rule& rule, std::string& text) {
   constexpr size_t width = 72;
   size_t column = 0;
-  const auto write = [&](const std::string& word) {
+  const auto write = [&](const Rule::Name& name) {
+    const std::string& word = name.spelling;
     if (column != 0) {
       const bool breaks = column + word.size() > width;
       text += breaks ? " \\\n " : " ";
@@ -110,7 +82,7 @@ std::string write(ArrayRef<Rule> rules, DepfileStyle style) {
 } // namespace
 
 std::optional<std::string> rebaseDepfile(StringRef text, const Move& move, DepfileStyle style) {
-  std::vector<Rule> rules = parse(text);
+  std::vector<Rule> rules = orNothing(parseDepfile(text)).value_or(std::vector<Rule>());
   const auto isAwkward = [](StringRef root) {
     return root.find_first_of("\\:\t\n") != StringRef::npos;
   };
@@ -119,13 +91,14 @@ std::optional<std::string> rebaseDepfile(StringRef text, const Move& move, Depfi
   const Move escaped{escape(move.from), escape(move.to)};
   // Nothing shows whether a target came from -MT, which is written as it is and may hold spaces, or
   // from -MQ.
-  const std::string targets = llvm::join(rules.front().targets, " ");
+  const std::string targets =
+      llvm::join(llvm::map_range(rules.front().targets, std::mem_fn(&Rule::Name::spelling)), " ");
   if ((escaped.from != move.from || escaped.to != move.to || rules.front().targets.size() > 1) &&
       (mentions(targets, move.from) || mentions(targets, escaped.from)))
     return std::nullopt;
   for (Rule& rule : rules)
-    for (std::string& word : llvm::concat<std::string>(rule.targets, rule.prerequisites))
-      word = escaped(word);
+    for (Rule::Name& name : llvm::concat<Rule::Name>(rule.targets, rule.prerequisites))
+      name.spelling = escaped(name.spelling);
   return write(rules, style);
 }
 

@@ -124,11 +124,16 @@ void shareFate(const CapturedRun& run) {
 
 int shellStatus(ExitStatus status) { return status.code().value_or(128 + WTERMSIG(status.raw)); }
 
-Expected<CapturedRun> runAttended(ProcessSpec spec) {
-  CAIRN_ASSIGN(Stream out, makePipe());
+Expected<CapturedRun> runAttended(ProcessSpec spec, Streams streams) {
   CAIRN_ASSIGN(Stream err, ::isatty(STDERR_FILENO) ? makeTerminalLike(STDERR_FILENO) : makePipe());
+  Stream out;
+  if (streams == Streams::Apart) {
+    CAIRN_ASSIGN(out, makePipe());
+  } else {
+    std::swap(out, err);
+  }
   spec.redirects.push_back({out.theirs.get(), STDOUT_FILENO});
-  spec.redirects.push_back({err.theirs.get(), STDERR_FILENO});
+  spec.redirects.push_back({(err.theirs ? err : out).theirs.get(), STDERR_FILENO});
   CAIRN_ASSIGN(const pid_t child, spawn(spec));
   out.theirs.reset();
   err.theirs.reset();

@@ -1,6 +1,7 @@
 // Runs a compiler so that it cannot tell that its output is being kept.
 #pragma once
 
+#include "job/display.h"
 #include "support/process.h"
 
 #include <array>
@@ -18,6 +19,8 @@ int shellStatus(ExitStatus status);
 ///
 /// A signal that asks this process to end is passed on, and takes effect here once the program is
 /// gone. If such a signal ends the program alone, it ends this process too.
-Expected<CapturedRun> runAttended(ProcessSpec spec);
+///
+/// Unless `streams` is Apart, the program's stdout is its stderr, and all that it prints is `out`.
+Expected<CapturedRun> runAttended(ProcessSpec spec, Streams streams = Streams::Apart);
 
 } // namespace cairn

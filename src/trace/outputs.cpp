@@ -15,6 +15,7 @@ struct Touched {
   bool exists = false;
   bool isTemporary = false; ///< The compile made the name up, so no file had it before.
   bool mayBeProgram = false;
+  bool lackedFolder = false; ///< The compile made it, and tried again.
   WriteMode mode = WriteMode::Replace;
   /// The permissions that the file got by being created in the usual way, or had before.
   std::optional<uint64_t> plainMode;
@@ -43,6 +44,8 @@ public:
       rename(event);
     else if (event.call == Call::Remove)
       remove(event);
+    else if (event.call == Call::MakeFolder)
+      makeFolder(event);
     else if (event.call == Call::Finish)
       finish(event);
     else if (event.call == Call::ChangeMode && !touches(event.path))
@@ -61,6 +64,8 @@ public:
 
   Effects effects() {
     Effects effects;
+    if (lacksFolder_ != nullptr)
+      fail(*lacksFolder_);
     for (const auto& [path, file] : files_) {
       if (!file.exists && !file.isTemporary) {
         effects.removed.push_back(path.str());
@@ -95,8 +100,19 @@ private:
     return tools_[event.process] != Tool::Compiler && (event.flags & O_ACCMODE) == O_RDWR;
   }
 
+  /// GCC makes the folders above a module when it cannot create the file (create_dirs in
+  /// cp/module.cc).
+  void makeFolder(const Event& event) {
+    if (lacksFolder_ == nullptr || !lacksFolder_->path.starts_with((event.path + "/").str()))
+      recorder_.spoil(BypassReason::SpecialOutput, "the compiler made the folder " + event.path);
+  }
+
   void write(const Event& event) {
     const bool exclusive = (event.flags & O_EXCL) != 0;
+    if (event.error == ENOENT && lacksFolder_ == nullptr) {
+      lacksFolder_ = &event;
+      return;
+    }
     if (event.failed())
       return exclusive && event.error == EEXIST ? void() : fail(event);
     if (!event.status.isRegular() || isKernelPath(event.path))
@@ -104,6 +120,10 @@ private:
 
     const auto [place, isNew] = files_.try_emplace(event.path);
     Touched& file = place->second;
+    if (lacksFolder_ != nullptr && lacksFolder_->path == event.path) {
+      file.lackedFolder = true;
+      lacksFolder_ = nullptr;
+    }
     if (!file.exists) {
       const bool isMadeUp = exclusive || hasTemporaryStem(event.path);
       if (!isMadeUp && (event.flags & O_TRUNC) == 0)
@@ -173,16 +193,20 @@ private:
     const bool isProgram = file.mayBeProgram && status->mode == modeOfNewFile(programPermissions);
     if (isData == isProgram)
       return bypassError(BypassReason::SpecialOutput, path + " has unusual permissions");
+    if (file.lackedFolder && (isProgram || file.mode != WriteMode::Replace))
+      return bypassError(BypassReason::SpecialOutput, "the compiler made the folder of " + path);
+    const WriteMode asData = file.lackedFolder ? WriteMode::ReplaceMakingFolders : file.mode;
     const WriteMode asProgram = file.mode == WriteMode::ReplaceUnlessEmpty
                                     ? WriteMode::ReplaceProgramUnlessEmpty
                                     : WriteMode::ReplaceProgram;
-    return OutputFile{path.str(), isProgram ? asProgram : file.mode, std::move(bytes)};
+    return OutputFile{path.str(), isProgram ? asProgram : asData, std::move(bytes)};
   }
 
   std::map<uint32_t, Tool> tools_;
   FactRecorder& recorder_;
   llvm::MapVector<StringRef, Touched> files_;
   std::vector<StringRef> temporaryStems_;
+  const Event* lacksFolder_ = nullptr; ///< A write that has failed, and has not been repeated yet.
 };
 
 } // namespace
@@ -200,9 +224,10 @@ Effects takeEffects(std::vector<Event>& events, FactRecorder& recorder) {
   for (const StringRef path : readFirst)
     if (player.touches(path))
       recorder.spoil(BypassReason::InputChanged, path + " is both an input and an output");
+  Effects effects = player.effects();
   std::erase_if(events,
                 [&](const Event& event) { return event.looksUp() && player.touches(event.path); });
-  return player.effects();
+  return effects;
 }
 
 } // namespace cairn

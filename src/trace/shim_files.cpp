@@ -246,6 +246,12 @@ CAIRN_HOOK(int, remove, const char* path) {
   return called(Call::Remove, CAIRN_NEXT(remove)(path), AT_FDCWD, path);
 }
 
+CAIRN_HOOK(int, mkdir, const char* path, mode_t mode) {
+  if (mode != ACCESSPERMS)
+    log({Call::Unmodelled, "mkdir"});
+  return called(Call::MakeFolder, CAIRN_NEXT(mkdir)(path, mode), AT_FDCWD, path);
+}
+
 CAIRN_HOOK(int, chmod, const char* path, mode_t mode) {
   return called(Call::ChangeMode, CAIRN_NEXT(chmod)(path, mode), AT_FDCWD, path);
 }

@@ -23,7 +23,7 @@ constexpr const char* swapVariable = "CAIRN_SWAP_FD";
 /// Only pages that are written take memory. A call takes about 150 bytes.
 constexpr uint64_t traceCapacity = uint64_t{128} << 20;
 /// Changes with the layout, so that a shim of another version stays silent.
-constexpr uint64_t traceMagic = 0x636169726e'000002;
+constexpr uint64_t traceMagic = 0x636169726e'000003;
 
 struct TraceHeader {
   uint64_t magic;
@@ -47,6 +47,7 @@ enum class Call : uint8_t {
   List,
   Rename, ///< To `other`, which the status describes.
   Remove,
+  MakeFolder, ///< With the permissions 0777; any others are Unmodelled.
   ChangeMode,
   Finish,    ///< The state of a file that the process wrote, as the process exits.
   LocalTime, ///< The process has turned a time into a local date.

@@ -1,4 +1,6 @@
-#include "generator/depfile.h"
+#include "support/depfile.h"
+
+#include <utility>
 
 namespace cairn {
 namespace {
@@ -31,29 +33,41 @@ std::string takeName(StringRef& text, StringRef enders) {
 
 } // namespace
 
-Expected<std::vector<std::string>> parseDepfile(StringRef text) {
-  std::vector<std::string> prerequisites;
-  std::string target;
+Expected<std::vector<DepfileRule>> parseDepfile(StringRef text) {
+  std::vector<DepfileRule> rules;
+  DepfileRule rule;
   bool isPastColon = false;
   for (;;) {
     text = text.ltrim(" \t\r");
     // Not every generator escapes a '#', so only one that begins a line begins a comment.
-    if (target.empty() && text.starts_with("#"))
+    if (rule.targets.empty() && text.starts_with("#"))
       text = text.drop_until([](char letter) { return letter == '\n'; });
+    const StringRef start = text;
     if (text.empty() || text.front() == '\n') {
-      if (!target.empty() && !isPastColon)
-        return makeError("no ':' follows '" + target + "'");
+      if (!rule.targets.empty() && !isPastColon)
+        return makeError("no ':' follows '" + rule.targets.back().path + "'");
+      if (!text.empty() || isPastColon)
+        rules.push_back(std::exchange(rule, {}));
       if (!text.consume_front("\n"))
-        return prerequisites;
-      target.clear();
+        return rules;
       isPastColon = false;
     } else if (!isPastColon && text.consume_front(":")) {
       isPastColon = true;
-    } else if (std::string name = takeName(text, isPastColon ? " \t\r\n" : " \t\r\n:");
-               !name.empty()) {
-      (isPastColon ? prerequisites.emplace_back() : target) = std::move(name);
+    } else if (std::string path = takeName(text, isPastColon ? " \t\r\n" : " \t\r\n:");
+               !path.empty()) {
+      (isPastColon ? rule.prerequisites : rule.targets)
+          .push_back({std::move(path), start.drop_back(text.size()).str()});
     }
   }
+}
+
+Expected<std::vector<std::string>> prerequisitesIn(StringRef depfile) {
+  CAIRN_ASSIGN(std::vector<DepfileRule> rules, parseDepfile(depfile));
+  std::vector<std::string> paths;
+  for (DepfileRule& rule : rules)
+    for (DepfileRule::Name& name : rule.prerequisites)
+      paths.push_back(std::move(name.path));
+  return paths;
 }
 
 } // namespace cairn

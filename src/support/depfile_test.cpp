@@ -1,4 +1,4 @@
-#include "generator/depfile.h"
+#include "support/depfile.h"
 #include "support/process.h"
 #include "support/testing.h"
 
@@ -14,13 +14,13 @@ using testing::HasSubstr;
 using testing::IsEmpty;
 
 TEST(Depfile, JoinsLinesAndRules) {
-  EXPECT_THAT(must(parseDepfile("a.h \\\n a.cc: x\\\n y \\\r\n z\r\n\n# note\nx:\nb : c:d e#f")),
+  EXPECT_THAT(must(prerequisitesIn("a.h \\\n a.cc: x\\\n y \\\r\n z\r\n\n# note\nx:\nb : c:d e#f")),
               ElementsAre("x", "y", "z", "c:d", "e#f"));
-  EXPECT_THAT(must(parseDepfile("")), IsEmpty());
+  EXPECT_THAT(must(prerequisitesIn("")), IsEmpty());
 }
 
 TEST(Depfile, RefusesALineThatIsNoRule) {
-  EXPECT_THAT(failureOf(parseDepfile("a: b\nc d\n")), HasSubstr("no ':' follows 'd'"));
+  EXPECT_THAT(failureOf(prerequisitesIn("a: b\nc d\n")), HasSubstr("no ':' follows 'd'"));
 }
 
 class RandomDepfile : public testing::TestWithParam<unsigned> {};
@@ -42,7 +42,7 @@ TEST_P(RandomDepfile, ReadsTheNamesThatGccWrites) {
   scratch.put("a.c", source);
   const CapturedRun run =
       must(runCaptured({findProgram("gcc").value(), {"gcc", "-MM", "-MP", scratch.path("a.c")}}));
-  EXPECT_EQ(must(parseDepfile(run.out)), names);
+  EXPECT_EQ(must(prerequisitesIn(run.out)), names);
 }
 
 TEST_P(RandomDepfile, EndsOnAnyText) {
@@ -52,7 +52,7 @@ TEST_P(RandomDepfile, EndsOnAnyText) {
     for (size_t length = random() % 12; length > 0; --length)
       text += "a \t\r\n\\:#$"[random() % 9];
     for (const std::string& name :
-         orNothing(parseDepfile(text)).value_or(std::vector<std::string>()))
+         orNothing(prerequisitesIn(text)).value_or(std::vector<std::string>()))
       ASSERT_FALSE(name.empty()) << text;
   }
 }
