@@ -45,18 +45,22 @@ for compile in 'clang++-22 a.cc' 'gcc a.c'; do
   CAIRN_PREFIX='' miss "${command[@]}"
 done
 
-# An edit that has a checkpoint stays here.
-put edit.cc '#include <vector>' 'int one() { return 1; }'
+# A file that is being edited stays here, and gets a checkpoint.
+edit() { put edit.cc '#include <vector>' "int one() { return $1; }"; }
+edit 1
 settle
-CAIRN_PREFIX='' miss clang++-22 -c edit.cc
-put edit.cc '#include <vector>' 'int one() { return 2; }'
+goes_out clang++-22 -c edit.cc
 before=$(compiled)
+edit 2
+restarts none_yet clang++-22 -c edit.cc
+edit 3
 resumes clang++-22 -c edit.cc
 equal "$(compiled)" "$before"
 
 # So does a compile that reads a file after preprocessing. These workers could see it.
 put data one
-put blob.c "asm(\".data; .incbin \\\"$PWD/data\\\"\");"
+put blob.c '#define TEXT(x) #x' '#define GLUE(a, b) a##b' \
+  "GLUE(__as, m__)(\".data; .\" TEXT(inc) TEXT(bin) \" \\\"$PWD/data\\\"\");"
 settle
 cached gcc -c blob.c
 put data two
@@ -65,7 +69,7 @@ miss gcc -c blob.c
 put wrong.c 'int wrong = ;'
 rejected gcc -c wrong.c
 CAIRN_PREFIX=no-such-program cached gcc -Ilate -c a.c
-equal "$(counter prefix_compiles) $(counter prefix_fallbacks)" '8 4'
+equal "$(counter prefix_compiles) $(counter prefix_fallbacks)" '9 4'
 
 # A worker that dies in the middle of a compile costs only time, and a hit does not tell of it.
 put slow.cc '#include <regex>' 'std::regex pattern("a");'

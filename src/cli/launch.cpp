@@ -1,6 +1,7 @@
 #include "cli/launch.h"
 
 #include "cli/installation.h"
+#include "job/claim.h"
 #include "job/compile_job.h"
 #include "job/compiler.h"
 #include "job/counted_job.h"
@@ -15,6 +16,7 @@
 #include "trace/traced_executor.h"
 
 #include <llvm/Support/Path.h>
+#include <llvm/Support/Threading.h>
 
 #include <unistd.h>
 
@@ -32,7 +34,8 @@ class OutsideExecutor : public Executor {
   }
 };
 
-/// Sends a compile through CAIRN_PREFIX, unless a checkpoint can finish it sooner here.
+/// Sends a compile through CAIRN_PREFIX, unless a checkpoint can finish it sooner here, or its
+/// source is being edited and should get one.
 class Dispatcher : public Executor {
 public:
   explicit Dispatcher(const Settings& settings)
@@ -40,7 +43,10 @@ public:
 
   Expected<std::optional<Execution>> run(const Task& task) override {
     if (canDistribute(task)) {
-      CAIRN_ASSIGN(std::optional<Execution> execution, embedded_.resume(task));
+      const std::optional<Fd> seat =
+          task.isSourceEdited && settings_.server ? claimSeat() : std::nullopt;
+      CAIRN_ASSIGN(std::optional<Execution> execution,
+                   seat ? embedded_.run(task) : embedded_.resume(task));
       if (!execution)
         execution = sendOut(task);
       if (execution)
@@ -50,6 +56,16 @@ public:
   }
 
 private:
+  /// A build through a prefix runs more jobs than this machine can, and a `git pull` looks like an
+  /// edit to each of them. So only a few at a time may stay.
+  std::optional<Fd> claimSeat() const {
+    const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
+    for (uint64_t seat = 0; seat < (cores + 1) / 2; ++seat)
+      if (auto claim = claimWork(settings_.folder, {Hasher("seat").add(seat).finish()}))
+        return claim;
+    return std::nullopt;
+  }
+
   std::optional<Execution> sendOut(const Task& task) const {
     std::optional<Execution> execution = runThroughPrefix(task, findTraceShim());
     llvm::consumeError(Counters::update(settings_.folder, [&](Counters& counters) {

@@ -65,6 +65,7 @@ protected:
     task.store = &space_.store;
     task.fragments = &fragments_;
     task.root = root();
+    task.isSourceEdited = isEdited(plan().source, lookup_);
     if (!settings().recache)
       task.findBackendResult = findBackend;
     CAIRN_ASSIGN(Execution execution, offer(task, {&executors_.embedded, &executors_.outside}));

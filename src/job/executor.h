@@ -24,6 +24,9 @@ struct Task {
   Store* store = nullptr;
   FragmentHost* fragments = nullptr;
   StringRef root; ///< Of the checkout.
+  /// Whether the source itself has changed since this command last ran, and little else. Unlike
+  /// `edits`, it needs no stored copy of the source.
+  bool isSourceEdited = false;
 };
 
 class Executor {

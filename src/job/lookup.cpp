@@ -146,6 +146,13 @@ std::vector<Edit> findEdits(Store& store, const QuickLookup& lookup) {
   return edits;
 }
 
+bool isEdited(StringRef path, const QuickLookup& lookup) {
+  return lookup.changes.size() <= maxEdits &&
+         llvm::any_of(lookup.changes, [&](const Change& change) {
+           return change.kind == FactKind::Content && change.subject == path;
+         });
+}
+
 std::optional<Adoption> findByContentKey(Workspace& space, const ActionKey& key,
                                          const CompilePlan& plan) {
   const Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());

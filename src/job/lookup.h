@@ -25,6 +25,9 @@ QuickLookup findByQuickKey(Workspace& space, const ActionKey& key);
 /// Those of the lookup's changes that are edits of sources. None if there are many.
 std::vector<Edit> findEdits(Store& store, const QuickLookup& lookup);
 
+/// Whether the file's contents are among a few changes.
+bool isEdited(StringRef path, const QuickLookup& lookup);
+
 /// An earlier job, restated for a command that differs only in ways that cannot show.
 struct Adoption {
   std::vector<Fact> facts;

@@ -1,6 +1,8 @@
 #include "trace/prefix_executor.h"
 
 #include "job/outputs.h"
+#include "job/portable_command.h"
+#include "trace/assembler_reads.h"
 #include "trace/programs.h"
 #include "trace/traced_executor.h"
 
@@ -12,7 +14,7 @@ namespace cairn {
 namespace {
 
 /// The beginnings of flags with which the compiler proper or the assembler reads or writes a file
-/// of its own, or describes the machine that it runs on.
+/// of its own or describes the machine that it runs on, or with which macros stay unexpanded.
 constexpr auto localFlags = std::to_array<StringRef>({"-B",
                                                       "-MJ",
                                                       "-Wa,",
@@ -26,12 +28,14 @@ constexpr auto localFlags = std::to_array<StringRef>({"-B",
                                                       "--serialize-diagnostics",
                                                       "-serialize-diagnostics",
                                                       "-aux-info",
+                                                      "-dM",
                                                       "-gsplit-dwarf",
                                                       "-fauto-profile",
                                                       "-fbasic-block-sections=list",
                                                       "-fbranch-probabilities",
                                                       "-fcallgraph-info",
                                                       "-fcs-profile",
+                                                      "-fdirectives-only",
                                                       "-fdump",
                                                       "-fmemory-profile",
                                                       "-fmodule",
@@ -40,6 +44,7 @@ constexpr auto localFlags = std::to_array<StringRef>({"-B",
                                                       "-fpch",
                                                       "-fprebuilt",
                                                       "-fprofile",
+                                                      "-frewrite",
                                                       "-fsave-optimization",
                                                       "-fstack-usage",
                                                       "-ftest-coverage",
@@ -55,16 +60,6 @@ bool mustStayLocal(StringRef argument) {
   return named && named->isRegular();
 }
 
-/// Whether the text may have the assembler read a file.
-bool mayIncludeInAssembler(StringRef text) {
-  constexpr StringRef directive = ".include";
-  for (size_t at = text.find(directive); at != StringRef::npos; at = text.find(directive, at + 1))
-    if (const StringRef rest = text.drop_front(at + directive.size()).ltrim();
-        rest.starts_with("\\") || rest.starts_with("\""))
-      return true;
-  return text.contains("incbin") || text.contains("INCBIN");
-}
-
 /// A worker would need a precompiled header or a module, or might use a copy of its own.
 bool isCompiled(StringRef path) {
   return llvm::is_contained({".gch", ".pch", ".gcm", ".pcm"}, llvm::sys::path::extension(path)) ||
@@ -77,11 +72,19 @@ bool hasCompleteFacts(const Task& task, const Execution& execution) {
     if (fact.kind != FactKind::Content)
       continue;
     hasSource |= fact.subject == task.plan.source; // Not so in distcc's pump mode.
-    if (isCompiled(fact.subject) ||
-        mayIncludeInAssembler(orNothing(readFile(fact.subject)).value_or("")))
+    if (isCompiled(fact.subject))
       return false;
   }
   return hasSource;
+}
+
+/// The prefix does not show what it sent, so the source is preprocessed once more. That must come
+/// after the prefix's run: the facts are checked again later, which ties both to the same inputs.
+bool workerMayHaveRead(const Task& task) {
+  const auto command = orNothing(makePortable(task.command, task.plan, task.root));
+  const auto run = command ? orNothing(runCaptured({task.command.program, command->preprocessing}))
+                           : std::nullopt;
+  return !run || !run->status.succeeded() || run->out.empty() || mayMakeAssemblerRead(run->out);
 }
 
 /// Takes the prefix's own messages, such as "distcc[12] Warning: ...", out of `text`.
@@ -161,12 +164,12 @@ bool canDistribute(const Task& task) {
          llvm::is_contained(arguments, "-c") && !isCompiled(plan.output) &&
          llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"},
                             llvm::sys::path::extension(plan.source)) &&
-         llvm::none_of(arguments, mustStayLocal) && llvm::none_of(arguments, mayIncludeInAssembler);
+         llvm::none_of(arguments, mustStayLocal);
 }
 
 std::optional<Execution> runThroughPrefix(const Task& task, const std::string& shimPath) {
   std::optional<Execution> execution = orNothing(tracePrefix(task, shimPath));
-  if (!execution || !hasCompleteFacts(task, *execution))
+  if (!execution || !hasCompleteFacts(task, *execution) || workerMayHaveRead(task))
     return std::nullopt;
   // They are about this run, so a hit must not repeat them.
   printError(takeNotices(execution->err));
