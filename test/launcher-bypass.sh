@@ -9,7 +9,7 @@ put a.m 'int m;'
 put wrapper/clang-22 '#!/bin/sh' "exec $(type -P clang-22) \"\$@\""
 chmod +x wrapper/clang-22
 
-bypass link clang-22 a.c -o program
+bypass link clang-22 -MD a.c -o program
 bypass no_compile clang-22 --version
 bypass preprocess clang-22 -E a.c
 bypass preprocess clang-22 -fsyntax-only a.c

@@ -34,7 +34,6 @@ hit gcc main.o -o kept
 
 cp main.o self.o
 bypass input_changed clang-22 -fuse-ld=lld -r self.o warns.o -o self.o
-bypass link clang-22 main.c -o program
 bypass special_output clang-22 main.o -o /dev/null
 bypass unsupported_flag clang-22 -fuse-ld=lld main.o -Wl,--thinlto-cache-dir=cache
 bypass plugin gcc main.o -Wl,-plugin,./missing.so

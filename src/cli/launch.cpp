@@ -7,7 +7,7 @@
 #include "job/counted_job.h"
 #include "job/counters.h"
 #include "job/outputs.h"
-#include "link/link_job.h"
+#include "link/build_job.h"
 #include "link/link_plan.h"
 #include "remote/courier_remotes.h"
 #include "server/embedded_executor.h"
@@ -78,14 +78,22 @@ private:
   EmbeddedExecutor embedded_;
 };
 
-Expected<int> compileOrLink(const JobContext& context, const std::string& compiler) {
-  CAIRN_ASSIGN(Command command, captureCommand(compiler, context.givenArguments));
-  if (linkingOf(command.arguments) == Linking::Only)
-    return runLink(context, std::move(command), findTraceShim);
+Expected<int> compile(const JobContext& context, Command command) {
   command.prefix = context.settings.prefix;
   Dispatcher dispatcher(context.settings);
   OutsideExecutor outside;
   return runCompile(context, std::move(command), {dispatcher, outside});
+}
+
+Expected<int> compileOrLink(const JobContext& context, const std::string& compiler) {
+  CAIRN_ASSIGN(Command command, captureCommand(compiler, context.givenArguments));
+  const Linking linking = linkingOf(command.arguments);
+  if (linking == Linking::Only)
+    return runLink(context, std::move(command), findTraceShim);
+  // A header's precompilation has no -c either, and has a plan.
+  if (linking == Linking::AfterCompiling && !orNothing(planCompile(command)))
+    return runCompileAndLink(context, command, compile, findTraceShim);
+  return compile(context, std::move(command));
 }
 
 /// Otherwise the first files that are opened would stand in for them.

@@ -6,7 +6,7 @@ namespace cairn {
 namespace {
 
 constexpr auto wordings = makeWordings<BypassReason>({
-    {"link", "the command both compiles and links"},
+    {"link", "the command compiles and links, and cannot be run in steps"},
     {"no_compile", "the command compiles nothing"},
     {"preprocess", "the command only preprocesses or checks"},
     {"several_sources", "the command compiles several sources"},

@@ -1,6 +1,5 @@
 #include "job/compile_job.h"
 
-#include "job/background.h"
 #include "job/keys.h"
 #include "job/large_files.h"
 #include "job/outputs.h"
@@ -130,8 +129,7 @@ private:
   bool keepInBackground(Execution& execution) {
     if (execution.reuse.checkpoint != CheckpointUse::Resumed || execution.spoiled ||
         llvm::errorToBool(recordSources(space_, *execution.includeTree)) ||
-        !runInBackground(settings().folder, keys_.quick,
-                         [&] { llvm::consumeError(keepNow(std::move(execution))); }))
+        !inBackground([&] { llvm::consumeError(keepNow(std::move(execution))); }))
       return false;
     const StoredResult result = Delivery::of(execution).result;
     context_.report.result = objectId(toObject(result).bytes, referencesOf(result));

@@ -87,8 +87,7 @@ int Job::finishSharedHit(SharedResult shared) {
   shared.execution.reuse.savedMicroseconds = shared.microseconds;
   const auto store = [&] { llvm::consumeError(keep(std::move(shared.execution))); };
   // A ticket must be in place before the build goes on.
-  if (exitCode == 0 && (!settings().server || settings().tickets ||
-                        !runInBackground(settings().folder, keys_.quick, [&] {
+  if (exitCode == 0 && (settings().tickets || !inBackground([&] {
                           std::ignore = ::nice(sharedHitNiceness);
                           store();
                         })))
@@ -101,7 +100,7 @@ int Job::finishHit(const HitReport& hit, const StoredResult& result, uint64_t mi
   report.key = keys_.quick;
   report.outcome = hit;
   report.savedMicroseconds = microseconds - std::min(microseconds, elapsedMicroseconds());
-  const int exitCode = printStreams(result.out, result.err, 0);
+  const int exitCode = print(result.out, result.err, 0);
   return !settings().verify || verify({0, result}) ? exitCode : failureStatus;
 }
 
@@ -110,7 +109,7 @@ Expected<int> Job::finishMiss(Execution execution) {
     const Bypass bypass = toBypass(std::move(error), BypassReason::OutputError);
     return bypassError(bypass.reason, bypass.detail);
   }
-  const int exitCode = printStreams(execution.out, execution.err, execution.exitCode);
+  const int exitCode = print(execution.out, execution.err, execution.exitCode);
   JobReport& report = context_.report;
   report.key = keys_.quick;
   report.outcome = MissReport{lookup_.changes.empty() ? command_ : Command(),
@@ -130,6 +129,19 @@ Expected<int> Job::finishMiss(Execution execution) {
     report.record = report.result = std::nullopt;
   }
   return exitCode;
+}
+
+int Job::print(StringRef out, StringRef err, int exitCode) const {
+  if (context_.held == nullptr)
+    return printStreams(out, err, exitCode);
+  context_.held->out += out;
+  context_.held->err += err;
+  return exitCode;
+}
+
+bool Job::inBackground(function_ref<void()> work) const {
+  return settings().server && context_.held == nullptr &&
+         runInBackground(settings().folder, keys_.quick, work);
 }
 
 Error Job::keep(Execution execution) {

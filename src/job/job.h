@@ -14,6 +14,11 @@
 
 namespace cairn {
 
+struct Messages {
+  std::string out;
+  std::string err;
+};
+
 struct JobContext {
   Store& store;
   const Settings& settings;
@@ -21,6 +26,9 @@ struct JobContext {
   ArrayRef<std::string> givenArguments;
   JobReport& report;
   Remotes* remotes = nullptr; ///< Null if there are none.
+  /// Set for a step of a larger command. Its messages go here, and are not printed; and it leaves
+  /// no work to a child, as the next step needs the store.
+  Messages* held = nullptr;
 };
 
 class Job {
@@ -50,6 +58,8 @@ protected:
   /// Adds an execution to `space_.pending`.
   Expected<JobEntry> record(Execution execution);
   Error commit();
+  /// Leaves `work` to a child if it may. The store must not be used afterwards.
+  bool inBackground(function_ref<void()> work) const;
 
   const CompilePlan& plan() const { return *plan_; }
   StringRef root() const { return sharing_ ? StringRef(sharing_->root()) : ""; }
@@ -68,6 +78,7 @@ private:
   int finishSharedHit(SharedResult shared);
   int finishHit(const HitReport& hit, const StoredResult& result, uint64_t microseconds);
   Expected<int> finishMiss(Execution execution);
+  int print(StringRef out, StringRef err, int exitCode) const;
   bool verify(const Delivery& ours);
   void noteStored(const JobEntry& entry);
   uint64_t elapsedMicroseconds() const { return microsecondsSince(context_.report.time); }

@@ -1,6 +1,5 @@
 #include "link/link_job.h"
 
-#include "job/background.h"
 #include "job/display.h"
 #include "job/outputs.h"
 #include "job/tickets.h"
@@ -90,8 +89,8 @@ protected:
       }
       return commit();
     };
-    if (settings().server && status && status->size >= worthBackground &&
-        runInBackground(settings().folder, keys_.quick, [&] { llvm::consumeError(store()); }))
+    if (status && status->size >= worthBackground &&
+        inBackground([&] { llvm::consumeError(store()); }))
       return error;
     if (!error)
       return store();

@@ -60,17 +60,6 @@ std::optional<Effect> effectOf(StringRef word) {
   return std::nullopt;
 }
 
-/// A driver hands the linker every file whose extension it does not know.
-bool isSource(const Arg* input) {
-  constexpr auto extensions = std::to_array<StringRef>(
-      {".c",   ".cc",   ".cp",  ".cpp",  ".cxx",  ".c++", ".i",   ".ii",  ".s",   ".sx",
-       ".h",   ".hh",   ".hp",  ".hpp",  ".hxx",  ".h++", ".tcc", ".m",   ".mi",  ".mm",
-       ".mii", ".cppm", ".ccm", ".cxxm", ".c++m", ".iim", ".pcm", ".pch", ".gch", ".ast",
-       ".ll",  ".bc",   ".cu",  ".hip",  ".cl",   ".f",   ".for", ".f90", ".f95"});
-  const StringRef name = input->getValue();
-  return name == "-" || llvm::is_contained(extensions, llvm::sys::path::extension(name).lower());
-}
-
 Error applyLinkerFlags(const InputArgList& options, LinkPlan& plan) {
   for (const Arg* option : options.filtered(OPT_Wl_COMMA, OPT_Xlinker)) {
     for (const StringRef word : option->getValues()) {
@@ -90,6 +79,15 @@ Error applyLinkerFlags(const InputArgList& options, LinkPlan& plan) {
 
 } // namespace
 
+bool isSource(StringRef name) {
+  constexpr auto extensions = std::to_array<StringRef>(
+      {".c",   ".cc",   ".cp",  ".cpp",  ".cxx",  ".c++", ".i",   ".ii",  ".s",   ".sx",
+       ".h",   ".hh",   ".hp",  ".hpp",  ".hxx",  ".h++", ".tcc", ".m",   ".mi",  ".mm",
+       ".mii", ".cppm", ".ccm", ".cxxm", ".c++m", ".iim", ".pcm", ".pch", ".gch", ".ast",
+       ".ll",  ".bc",   ".cu",  ".hip",  ".cl",   ".f",   ".for", ".f90", ".f95"});
+  return name == "-" || llvm::is_contained(extensions, llvm::sys::path::extension(name).lower());
+}
+
 Linking linkingOf(ArrayRef<std::string> arguments) {
   if (llvm::is_contained(arguments, "-c") || llvm::is_contained(arguments, "-cc1"))
     return Linking::No;
@@ -100,7 +98,8 @@ Linking linkingOf(ArrayRef<std::string> arguments) {
       !options->hasArg(OPT_INPUT, OPT_l, OPT_Wl_COMMA, OPT_Xlinker))
     return Linking::No;
   return options->hasArg(OPT_x, OPT__DASH_DASH) ||
-                 llvm::any_of(options->filtered(OPT_INPUT), isSource)
+                 llvm::any_of(options->filtered(OPT_INPUT),
+                              [](const Arg* input) { return isSource(input->getValue()); })
              ? Linking::AfterCompiling
              : Linking::Only;
 }

@@ -11,6 +11,9 @@ enum class Linking : uint8_t {
   Only,
 };
 
+/// A driver hands the linker every file whose extension it does not know.
+bool isSource(StringRef name);
+
 /// Quick for a compile.
 Linking linkingOf(ArrayRef<std::string> arguments);
 
@@ -20,7 +23,7 @@ struct LinkPlan {
   std::vector<std::string> certainInputs;
 };
 
-/// For a command that only links. Fails with a bypassError if it cannot be stored.
+/// Fails with a bypassError if it cannot be stored.
 Expected<LinkPlan> planLink(const Command& command);
 
 } // namespace cairn

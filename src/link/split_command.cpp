@@ -1,0 +1,106 @@
+#include "link/split_command.h"
+
+#include "job/bypass.h"
+#include "job/driver_options.h"
+#include "job/flags.h"
+#include "link/link_plan.h"
+
+#include <llvm/Support/Path.h>
+
+namespace cairn {
+namespace {
+
+using namespace clang::options;
+using llvm::opt::Arg;
+
+bool isAny(const Arg& option, std::initializer_list<ID> ids) {
+  return llvm::any_of(ids, [&](ID id) { return option.getOption().matches(id); });
+}
+
+/// A driver that goes on to link names such things after the program, not after the object.
+bool dependsOnOutputName(const Arg& option, StringRef flag, CompilerFamily family) {
+  if (family == CompilerFamily::Clang && flag.starts_with("-flto"))
+    return false;
+  return traitsOf(flag).showsOutputName || flag.starts_with("-dump") ||
+         flag.starts_with("-fdump") || flag.starts_with("-fcallgraph") ||
+         isAny(option, {OPT_M_Group, OPT_Wp_COMMA, OPT_Xpreprocessor, OPT_fstack_usage,
+                        OPT_fmodule_output, OPT_fmodule_output_EQ, OPT__serialize_diags});
+}
+
+bool becomesObject(StringRef source, StringRef language) {
+  if (language != "none")
+    return llvm::is_contained({"c", "c++", "assembler", "assembler-with-cpp"}, language);
+  return llvm::is_contained(
+      {".c", ".cc", ".cp", ".cpp", ".cxx", ".c++", ".C", ".i", ".ii", ".s", ".S"},
+      llvm::sys::path::extension(source));
+}
+
+/// GCC refuses that, and would not see it in the link.
+bool isOutput(StringRef source, const CompilePlan& link) {
+  const auto input = statPath(source), output = statPath(link.output);
+  return input && output && input->identity == output->identity;
+}
+
+} // namespace
+
+Expected<SplitCommand> splitCommand(const Command& command, StringRef folder) {
+  CAIRN_ASSIGN(const LinkPlan plan, planLink(command));
+  const CompilerFamily family = plan.driver.family;
+  // The parser passes over empty words; GCC splits response files in its own way; and a file of
+  // options may hold any flag.
+  if (llvm::is_contained(command.arguments, "") || plan.driver.namesOptionsFile ||
+      (family == CompilerFamily::Gcc && command.responseFiles != Digest{}))
+    return bypassError(BypassReason::Link, "its flags cannot all be known");
+  Command bare = command;
+  bare.arguments.resize(1);
+  bare.responseFiles = {};
+  SplitCommand split{.link = bare};
+  std::vector<std::string> flags;
+
+  CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
+  const ArrayRef<std::string> all = ArrayRef(command.arguments).drop_front();
+  StringRef language = "none";
+  bool isLanguageUsed = true;
+  for (auto next = options.begin(); next != options.end();) {
+    const Arg& option = **next;
+    const size_t end = ++next == options.end() ? all.size() : (*next)->getIndex();
+    const ArrayRef<std::string> words = all.take_front(end).drop_front(option.getIndex());
+    const StringRef word = words.front();
+    if (isAny(option, {OPT_x})) {
+      language = option.getValue();
+      isLanguageUsed = false;
+    } else if (!isAny(option, {OPT_INPUT})) {
+      if (isAny(option, {OPT__DASH_DASH}) || dependsOnOutputName(option, word, family))
+        return bypassError(BypassReason::Link, word);
+      llvm::append_range(split.link.arguments, words);
+      if (!isAny(option, {OPT_o, OPT_l, OPT_L, OPT_Wl_COMMA, OPT_Xlinker}))
+        llvm::append_range(flags, words);
+    } else if (isLanguageUsed = true; language == "none" && !isSource(word)) {
+      split.link.arguments.push_back(word.str());
+    } else if (!becomesObject(word, language) || isOutput(word, plan.driver)) {
+      return bypassError(BypassReason::Link, word);
+    } else {
+      const std::string object = (folder + "/" + llvm::sys::path::stem(word) + "-" +
+                                  Twine(split.compiles.size() + 1) + ".o")
+                                     .str();
+      Command compile = bare;
+      if (language != "none")
+        llvm::append_values(compile.arguments, "-x", language.str());
+      llvm::append_values(compile.arguments, "-c", word.str(), "-o", object);
+      split.compiles.push_back(std::move(compile));
+      split.link.arguments.push_back(object);
+    }
+  }
+  if (!isLanguageUsed || split.compiles.empty())
+    return bypassError(BypassReason::Link, "a -x has no source");
+
+  // The flags for the link are of no use to a compile. One that is of no use to either still makes
+  // the link warn.
+  if (family == CompilerFamily::Clang)
+    flags.emplace_back("-Qunused-arguments");
+  for (Command& compile : split.compiles)
+    compile.arguments.insert(compile.arguments.begin() + 1, flags.begin(), flags.end());
+  return split;
+}
+
+} // namespace cairn
