@@ -27,6 +27,7 @@ from bench.scenarios import (
     rebuild,
     remote,
     size,
+    tune,
 )
 
 SCENARIOS = {
@@ -43,6 +44,7 @@ SCENARIOS = {
     "checkout": checkout.run,
     "modules": modules.run,
     "remote": remote.run,
+    "tune": tune.run,
     "differential": differential.run,
     "real": real.run,
 }

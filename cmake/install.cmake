@@ -6,7 +6,7 @@ set(clang clang-${LLVM_VERSION_MAJOR})
 
 install(TARGETS cairn DESTINATION bin)
 install(DIRECTORY ${CAIRN_PRIVATE_DIR} DESTINATION lib USE_SOURCE_PERMISSIONS)
-install(DIRECTORY include/ DESTINATION include OPTIONAL)
+install(DIRECTORY include/ DESTINATION include)
 install(FILES README.md CHANGELOG.md DESTINATION share/doc/cairn)
 install(DIRECTORY docs DESTINATION share/doc/cairn)
 install(FILES ${packaging}/completion.bash DESTINATION share/bash-completion/completions RENAME cairn)
@@ -53,7 +53,8 @@ set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS OWNER_READ OWNER_WRITE OWNER_EXE
 # No version is pinned: cairn must not hold back an upgrade of clang, and stays correct after one.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 set(CPACK_DEBIAN_PACKAGE_DEPENDS "${clang}, libllvm${LLVM_VERSION_MAJOR}, lld-${LLVM_VERSION_MAJOR}")
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "bubblewrap, bolt-${LLVM_VERSION_MAJOR}, distcc | icecc")
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS
+    "bubblewrap, libclang-rt-${LLVM_VERSION_MAJOR}-dev, distcc | icecc")
 set(CPACK_DEBIAN_PACKAGE_CONTROL_EXTRA ${packaging}/debian/postinst ${packaging}/debian/prerm
                                        ${packaging}/debian/triggers)
 set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)

@@ -29,6 +29,8 @@ void warnOfUnfitWorker() {
 
 std::string findTraceShim() { return privateFile("libcairn-trace.so"); }
 
+std::string findTuner() { return privateFile("cairn-tuner"); }
+
 std::string findCourier() { return privateFile("cairn-courier"); }
 
 } // namespace cairn

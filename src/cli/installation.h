@@ -11,5 +11,6 @@ WorkerPaths findWorkerPaths();
 void warnOfUnfitWorker();
 std::string findTraceShim();
 std::string findCourier();
+std::string findTuner();
 
 } // namespace cairn

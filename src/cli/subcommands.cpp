@@ -4,6 +4,7 @@
 #include "cli/inspect.h"
 #include "cli/maintain.h"
 #include "cli/materialize.h"
+#include "cli/start_tuner.h"
 #include "cli/stats.h"
 #include "job/claim.h"
 #include "job/outputs.h"
@@ -19,7 +20,7 @@ constexpr int usageStatus = 2;
 
 constexpr auto names =
     std::to_array<StringRef>({"check", "clear", "config", "exec", "explain", "gc", "help",
-                              "materialize", "server", "show", "stats"});
+                              "materialize", "server", "show", "stats", "tune"});
 
 constexpr const char* description =
     R"(cairn makes C and C++ builds faster, with the compiler's exact output.
@@ -42,6 +43,7 @@ struct Choice {
   std::string output;
   StatsOptions stats;
   Generator generator;
+  tune::Request tuning;
 };
 
 void defineExec(CLI::App& app, Generator& generator) {
@@ -55,6 +57,16 @@ void defineExec(CLI::App& app, Generator& generator) {
     if (generator.arguments.empty())
       throw CLI::RequiredError("A command after --");
   });
+}
+
+void defineTune(CLI::App& command, tune::Request& request) {
+  command.add_option("PROGRAM", request.program, "A program that was built through cairn")
+      ->required();
+  command.add_option("-o", request.output, "Where to write the copy")->required();
+  command.add_option(
+      "--train", request.training,
+      "A shell command that gives the program typical work; {} stands for the program");
+  command.add_option("--report", request.report, "An HTML file for the report and its heat map");
 }
 
 void define(CLI::App& app, Choice& choice) {
@@ -85,6 +97,9 @@ void define(CLI::App& app, Choice& choice) {
                          });
   ticket->add_option("TICKET", choice.operand, "A ticket, or an archive of them")->required();
   ticket->add_option("-o", choice.output, "Where to write it; by default in the ticket's place");
+  defineTune(*add(app, "tune", "Make a faster, denser copy of a program",
+                  [&](const Settings&) { return startTuner(choice.tuning); }),
+             choice.tuning);
   add(app, "gc", "Trim the store to its size limit", collectGarbage);
   add(app, "check", "Verify the store and repair it", withOperand(check))
       ->add_option("OUTPUT", choice.operand,

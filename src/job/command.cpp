@@ -132,15 +132,23 @@ bool isCommandVariable(StringRef name) {
          llvm::is_contained(unsupportedVariables, name);
 }
 
-ProcessSpec throughCairn(const std::string& launcher, const Command& command) {
-  ProcessSpec spec{.program = launcher,
-                   .arguments = {"cairn", command.program},
+ProcessSpec withoutCairn(const Command& command) {
+  ProcessSpec spec{.program = command.program,
+                   .arguments = {command.program},
                    .variables = command.variables,
                    .directory = command.directory};
   llvm::append_range(spec.arguments, llvm::drop_begin(command.arguments));
   llvm::append_range(spec.variables, outputVariables);
   llvm::append_range(spec.variables, unsupportedVariables);
-  llvm::append_values(spec.variables, "PWD=" + command.directory, "CAIRN_TICKETS=0",
+  spec.variables.push_back("PWD=" + command.directory);
+  return spec;
+}
+
+ProcessSpec throughCairn(const std::string& launcher, const Command& command) {
+  ProcessSpec spec = withoutCairn(command);
+  spec.program = launcher;
+  spec.arguments.insert(spec.arguments.begin(), "cairn");
+  llvm::append_values(spec.variables, "CAIRN_TICKETS=0",
                       std::string("CAIRN_MODE=") + nameOf(command.mode));
   return spec;
 }

@@ -37,6 +37,9 @@ Expected<Command> captureCommand(const std::string& program, ArrayRef<std::strin
 /// Whether a command's `variables` would include this one, or its `directory` stands for it.
 bool isCommandVariable(StringRef name);
 
+/// Runs the command again, in its directory and with its variables.
+ProcessSpec withoutCairn(const Command& command);
+
 /// Runs the command again through `launcher`, in its directory and with its variables and mode. Its
 /// outputs are never tickets.
 ProcessSpec throughCairn(const std::string& launcher, const Command& command);

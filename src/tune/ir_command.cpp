@@ -1,0 +1,64 @@
+#include "tune/ir_command.h"
+
+#include "recipe/respell.h"
+
+#include <clang/Options/Options.h>
+#include <llvm/Option/Arg.h>
+#include <llvm/Support/Path.h>
+
+namespace cairn::tune {
+namespace {
+
+using namespace clang::options;
+using Words = std::vector<std::string>;
+
+StringRef levelOf(const Command& compile) {
+  for (StringRef word : llvm::reverse(compile.arguments))
+    if (word.consume_front("-O"))
+      return word;
+  return "0";
+}
+
+/// GCC's own options, an earlier profile, and what only concerns messages or the object's form.
+bool isLeftOut(const llvm::opt::Arg& arg) {
+  const llvm::opt::Option& option = arg.getOption();
+  return option.hasFlag(Unsupported) ||
+         llvm::any_of(std::array{OPT_UNKNOWN, OPT_W_Group, OPT_pedantic_Group, OPT_specs_EQ,
+                                 OPT_fprofile_use_EQ, OPT_fprofile_instr_use,
+                                 OPT_fprofile_instr_use_EQ, OPT_fprofile_sample_use_EQ,
+                                 OPT_fembed_bitcode_EQ},
+                      [&](ID id) { return option.matches(id); });
+}
+
+} // namespace
+
+Expected<Command> irCommand(const Command& compile, const std::string& tools) {
+  CAIRN_ASSIGN(const Command bare, bareCompile(compile));
+  CAIRN_ASSIGN(Command command, respell(bare, [](const llvm::opt::Arg& arg) {
+                 return isLeftOut(arg) ? std::optional(Words()) : std::nullopt;
+               }));
+  const bool isCxx = llvm::sys::path::filename(compile.program).contains("++");
+  command.program = command.arguments.front() = tools + (isCxx ? "/clang++" : "/clang");
+  // Code that was never optimized may not keep the rules of aliasing.
+  if (llvm::is_contained({"", "0", "1", "g"}, levelOf(compile)))
+    llvm::append_values(command.arguments, "-O2", "-fno-strict-aliasing");
+  llvm::append_values(command.arguments, "-DCAIRN_TUNING", "-Wno-everything", "-emit-llvm",
+                      "-Xclang", "-disable-llvm-passes");
+  return command;
+}
+
+bool asksForO3(const Command& compile) {
+  return llvm::is_contained({"3", "4", "fast"}, levelOf(compile));
+}
+
+std::optional<std::string> findInstrumentation(const Command& command) {
+  for (const StringRef word : command.arguments)
+    for (const StringRef start :
+         {"-fsanitize=", "-fsanitize-coverage=", "--coverage", "-coverage", "-fprofile-arcs",
+          "-fprofile-generate", "-fcs-profile-generate", "-fprofile-instr-generate"})
+      if (word.starts_with(start))
+        return word.str();
+  return std::nullopt;
+}
+
+} // namespace cairn::tune

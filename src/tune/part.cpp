@@ -1,0 +1,152 @@
+#include "tune/part.h"
+
+#include "tune/marks.h"
+#include "tune/session.h"
+
+#include <llvm/ADT/StringExtras.h>
+#include <llvm/Analysis/ValueTracking.h>
+#include <llvm/IR/InlineAsm.h>
+#include <llvm/IR/InstIterator.h>
+#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Module.h>
+#include <llvm/Transforms/Utils/ModuleUtils.h>
+
+#include <set>
+
+namespace cairn::tune {
+namespace {
+
+using namespace llvm;
+
+/// libstdc++'s headers have a line that only asks for a symbol.
+bool hasOwnAssembly(const Module& module) {
+  return any_of(split(module.getModuleInlineAsm(), '\n'), [](StringRef line) {
+    return !line.trim().empty() && (!line.trim().starts_with(".globl ") || line.contains(';'));
+  });
+}
+
+/// Clang stores each argument in a variable, whole or field by field, and annotates that.
+void markAskedParameters(Function& function) {
+  SmallPtrSet<const Value*, 4> asked;
+  for (Instruction& instruction : make_early_inc_range(instructions(function))) {
+    const auto* call = dyn_cast<IntrinsicInst>(&instruction);
+    if (StringRef text; call != nullptr && call->getIntrinsicID() == Intrinsic::var_annotation &&
+                        getConstantStringInfo(call->getArgOperand(1), text) && text == askedMark) {
+      asked.insert(getUnderlyingObject(call->getArgOperand(0)));
+      instruction.eraseFromParent();
+    }
+  }
+  for (Instruction& instruction : function.getEntryBlock()) {
+    auto* store = dyn_cast<StoreInst>(&instruction);
+    if (store == nullptr || !asked.contains(getUnderlyingObject(store->getPointerOperand())))
+      continue;
+    Value* value = store->getValueOperand();
+    if (auto* widened = dyn_cast<CastInst>(value))
+      value = widened->getOperand(0);
+    if (auto* parameter = dyn_cast<Argument>(value))
+      parameter->addAttr(Attribute::get(function.getContext(), askedMark));
+  }
+}
+
+void addAssemblyWords(const Function& function, std::set<std::string>& words) {
+  const auto isOfSymbol = [](char each) { return isAlnum(each) || each == '_'; };
+  for (const Instruction& instruction : instructions(function)) {
+    const auto* call = dyn_cast<CallBase>(&instruction);
+    if (call == nullptr || !call->isInlineAsm())
+      continue;
+    StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
+    while (!(text = text.drop_until(isOfSymbol)).empty()) {
+      words.insert(text.take_while(isOfSymbol).str());
+      text = text.drop_while(isOfSymbol);
+    }
+  }
+}
+
+/// Leaves the function's name to an alias, for the other files.
+void bindOwnUses(Function& function) {
+  if (!function.isStrongDefinitionForLinker() || function.hasLocalLinkage())
+    return;
+  GlobalAlias& alias = *GlobalAlias::create("", &function);
+  alias.takeName(&function);
+  alias.setVisibility(function.getVisibility());
+  function.setName(alias.getName() + ".unwrapped");
+  function.setLinkage(GlobalValue::InternalLinkage);
+  // Or `globalopt` would give the name back.
+  appendToCompilerUsed(*function.getParent(), {&function});
+}
+
+/// Moves the list `name` to `stub`, with `append`.
+void moveList(Module& module, StringRef name, Module& stub, size_t number,
+              function_ref<void(Module&, Function*, int, Constant*)> append) {
+  GlobalVariable* list = module.getNamedGlobal(name);
+  if (list == nullptr)
+    return;
+  for (const Use& entry : list->getInitializer()->operands()) {
+    const auto& fields = *cast<Constant>(entry);
+    auto* function =
+        dyn_cast<Function>(fields.getAggregateElement(1)->stripPointerCastsAndAliases());
+    if (function == nullptr)
+      continue;
+    if (function->hasLocalLinkage()) {
+      // In a group it initializes an inline variable, behind a guard. So every file's copy may run.
+      function->setComdat(nullptr);
+      function->setName(function->getName() + ".file" + Twine(number));
+      function->setLinkage(GlobalValue::ExternalLinkage);
+      function->setVisibility(GlobalValue::HiddenVisibility);
+    }
+    FunctionCallee declared =
+        stub.getOrInsertFunction(function->getName(), function->getFunctionType());
+    const auto priority = cast<ConstantInt>(fields.getAggregateElement(0U))->getSExtValue();
+    append(stub, cast<Function>(declared.getCallee()), static_cast<int>(priority), nullptr);
+  }
+  list->eraseFromParent();
+}
+
+} // namespace
+
+Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
+                                             ArrayRef<std::string> wrapped) {
+  CAIRN_ASSIGN(const Session session, Session::read(bitcode));
+  Module& module = session.module();
+  if (hasOwnAssembly(module))
+    return std::nullopt;
+  for (const std::string& symbol : wrapped)
+    if (Function* function = module.getFunction(symbol))
+      bindOwnUses(*function);
+  std::set<std::string> words;
+  for (Function& function : module) {
+    if (function.isDeclarationForLinker())
+      continue;
+    markAskedParameters(function);
+    addAssemblyWords(function, words);
+    if (!function.hasLinkOnceODRLinkage() && !function.hasWeakODRLinkage())
+      function.addFnAttr(fileMark, utostr(number));
+  }
+  // The start of clang's pipeline. `globalopt` runs constructors where it can, which is sound only
+  // while it sees one file: it takes no heed of the order between files.
+  CAIRN_TRY(session.run("inferattrs,coro-early,function(ee-instrument,lower-expect,simplifycfg,"
+                        "sroa,early-cse),globalopt"));
+
+  Module stub("stub", module.getContext());
+  stub.setTargetTriple(module.getTargetTriple());
+  stub.setDataLayout(module.getDataLayout());
+  // A program is protected by -fcf-protection only if each of its objects says so.
+  for (const StringRef flag : {"cf-protection-branch", "cf-protection-return"})
+    if (Metadata* value = module.getModuleFlag(flag))
+      stub.addModuleFlag(Module::Min, flag, value);
+  moveList(module, "llvm.global_ctors", stub, number, appendToGlobalCtors);
+  moveList(module, "llvm.global_dtors", stub, number, appendToGlobalDtors);
+  ReadyPart part{.bitcode = session.bitcode(), .assemblyWords = {words.begin(), words.end()}};
+  if (!stub.empty()) {
+    CAIRN_ASSIGN(part.stub, session.compile(stub));
+  }
+  return part;
+}
+
+Expected<std::string> compileAlone(StringRef bitcode) {
+  CAIRN_ASSIGN(const Session session, Session::read(bitcode));
+  CAIRN_TRY(session.run("default<O2>"));
+  return session.compile(session.module());
+}
+
+} // namespace cairn::tune
