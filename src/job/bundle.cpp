@@ -44,15 +44,15 @@ Digest sealOf(const RemoteKey& key, StringRef rest) {
 
 } // namespace
 
-PackedProduct pack(Product product) {
+PackedProduct pack(JobProduct product) {
   PackedProduct packed{std::move(product)};
   for (OutputFile& output : packed.rest.outputs)
     packed.contents.push_back(packBytes(std::exchange(output.bytes, {})));
   return packed;
 }
 
-std::optional<Product> unpack(const PackedProduct& packed) {
-  Product product = packed.rest;
+std::optional<JobProduct> unpack(const PackedProduct& packed) {
+  JobProduct product = packed.rest;
   if (product.outputs.size() != packed.contents.size())
     return std::nullopt;
   for (auto [output, content] : llvm::zip_equal(product.outputs, packed.contents)) {

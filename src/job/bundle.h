@@ -20,14 +20,14 @@ struct Packed {
 };
 
 struct PackedProduct {
-  Product rest; ///< Its outputs have no bytes.
+  JobProduct rest; ///< Its outputs have no bytes.
   std::vector<Packed> contents;
 
   static auto fields(auto& self) { return std::tie(self.rest, self.contents); }
 };
 
-PackedProduct pack(Product product);
-std::optional<Product> unpack(const PackedProduct& packed);
+PackedProduct pack(JobProduct product);
+std::optional<JobProduct> unpack(const PackedProduct& packed);
 
 struct Bundle {
   struct Older {

@@ -10,14 +10,14 @@ namespace {
 TEST(Bundle, GivesBackItsProduct) {
   for (int round = 0; round < 100; ++round) {
     std::mt19937 random(round);
-    Product product{"out", "err"};
+    JobProduct product{"out", "err"};
     for (size_t count = random() % 4; count > 0; --count) {
       std::string bytes = round % 3 == 0 ? "\177ELF\2\1" : "";
       for (size_t length = random() % (1 << (round % 16)); length > 0; --length)
         bytes += static_cast<char>(random() % (2 + (round * 3)));
       product.outputs.push_back({"a.o", WriteMode::InPlace, bytes});
     }
-    const std::optional<Product> again = unpack(pack(product));
+    const std::optional<JobProduct> again = unpack(pack(product));
     ASSERT_TRUE(again && encode(*again) == encode(product)) << round;
   }
 }

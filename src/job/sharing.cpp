@@ -58,14 +58,14 @@ std::optional<Sharing> Sharing::start(Workspace& space, const std::string& store
   return sharing;
 }
 
-bool Sharing::namesOutputs(const Product& product) const {
+bool Sharing::namesOutputs(const JobProduct& product) const {
   return llvm::all_of(product.outputs, [&](const OutputFile& output) {
     return llvm::is_contained(command_.namedOutputs, output.path);
   });
 }
 
 std::optional<SharedResult> Sharing::take(const Provenance& provenance,
-                                          function_ref<std::optional<Product>()> loadProduct) {
+                                          function_ref<std::optional<JobProduct>()> loadProduct) {
   // Results with equal inputs are tied alike.
   const auto theirs = tied_ && provenance.root != root_
                           ? std::nullopt
@@ -80,7 +80,7 @@ std::optional<SharedResult> Sharing::take(const Provenance& provenance,
     return std::nullopt;
 
   std::optional<Knot> knot = transfer.findKnot();
-  std::optional<Product> product = knot ? std::nullopt : loadProduct();
+  std::optional<JobProduct> product = knot ? std::nullopt : loadProduct();
   if (product)
     knot = transfer.rewrite(*product);
   if (knot)
@@ -112,11 +112,11 @@ std::optional<Provenance> Sharing::loadProvenance(const JobEntry& entry, StringR
   return Provenance{root.str(), reach, facts->bytes(), entry.microseconds};
 }
 
-std::optional<Product> Sharing::loadProduct(const JobEntry& entry) {
+std::optional<JobProduct> Sharing::loadProduct(const JobEntry& entry) {
   auto result = load<StoredResult>(space_.store, entry.result);
   if (!result)
     return std::nullopt;
-  Product product{std::move(result->out), std::move(result->err)};
+  JobProduct product{std::move(result->out), std::move(result->err)};
   for (StoredOutput& output : result->outputs) {
     auto bytes = orNothing(loadContent(space_.store, output.content));
     if (!bytes)

@@ -41,11 +41,11 @@ private:
   std::optional<SharedResult> findLocally();
   std::optional<SharedResult> findIn(size_t remote);
   std::optional<SharedResult> take(const Provenance& provenance,
-                                   function_ref<std::optional<Product>()> loadProduct);
+                                   function_ref<std::optional<JobProduct>()> loadProduct);
   template <class T> std::optional<T> fetch(size_t remote, const RemoteKey& key);
   std::optional<Provenance> loadProvenance(const JobEntry& entry, StringRef root, PathReach reach);
-  std::optional<Product> loadProduct(const JobEntry& entry);
-  bool namesOutputs(const Product& product) const;
+  std::optional<JobProduct> loadProduct(const JobEntry& entry);
+  bool namesOutputs(const JobProduct& product) const;
 
   Workspace& space_;
   Remotes* remotes_;

@@ -213,7 +213,7 @@ std::optional<Knot> Transfer::rewriteObject(std::string& bytes) const {
   return std::nullopt;
 }
 
-std::optional<Knot> Transfer::rewrite(Product& product) const {
+std::optional<Knot> Transfer::rewrite(JobProduct& product) const {
   if (move_.isNone())
     return std::nullopt;
   const auto style = plan_.family == CompilerFamily::Clang ? rebase::DepfileStyle::Clang

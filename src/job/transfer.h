@@ -8,7 +8,7 @@
 
 namespace cairn {
 
-/// What a job had to go on. With its `Product` it is all that another checkout or machine needs.
+/// What a job had to go on. With its `JobProduct` it is all that another checkout or machine needs.
 struct Provenance {
   std::string root;
   PathReach reach = PathReach::Unknown;
@@ -20,7 +20,7 @@ struct Provenance {
   }
 };
 
-struct Product {
+struct JobProduct {
   std::string out;
   std::string err;
   std::vector<OutputFile> outputs;
@@ -47,7 +47,7 @@ public:
   /// Once those hold: what ties the result to the other checkout, whatever it is.
   std::optional<Knot> findKnot() const;
   /// Makes the product this checkout's.
-  std::optional<Knot> rewrite(Product& product) const;
+  std::optional<Knot> rewrite(JobProduct& product) const;
 
 private:
   bool isLink() const { return plan_.source.empty(); }
