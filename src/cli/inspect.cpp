@@ -5,7 +5,7 @@
 #include "cli/print_objects.h"
 #include "job/explain.h"
 #include "job/history.h"
-#include "job/keys.h"
+#include "job/producers.h"
 #include "job/schema.h"
 #include "job/tickets.h"
 
@@ -48,7 +48,7 @@ std::optional<ObjectId> contentOf(StringRef path) {
 /// A program's link record may outlive its job.
 Error showOutput(const Settings& settings, Store& store, StringRef output) {
   const auto content = contentOf(output);
-  const auto link = content ? findLinkRecord(store, *content) : std::nullopt;
+  const auto link = content ? findLinkRecord(store, *content, placeOf(".", output)) : std::nullopt;
   Expected<ObjectId> job = findJobOf(settings, store, output);
   Error error = job ? printJob(store, *job) : job.takeError();
   if (!link)
@@ -101,7 +101,7 @@ Expected<ObjectId> findJobOf(const Settings& settings, Store& store, StringRef o
     const auto result = last ? load<StoredResult>(store, *reports.back().result) : std::nullopt;
     if (result && llvm::is_contained(referencesOf(*result), *content))
       return *last;
-    if (const auto producer = find<Producer>(store, producerKey(*content)))
+    if (const auto producer = findProducer(store, *content, placeOf(".", output)))
       return producer->record;
   } else if (last) {
     return *last;

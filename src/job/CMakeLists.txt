@@ -30,6 +30,7 @@ cairn_library(job
     lookup.cpp
     outputs.cpp
     portable_command.cpp
+    producers.cpp
     record.cpp
     remote_fault.cpp
     remote_spec.cpp

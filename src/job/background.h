@@ -7,6 +7,10 @@
 
 namespace cairn {
 
+/// Fewer bytes than this, if they are not split into columns, are stored in about the time that a
+/// fork takes.
+constexpr uint64_t worthBackground = 1'000'000;
+
 /// Runs `work` in a child that outlives this process and holds none of its streams. The caller must
 /// not use the store afterwards. False if there can be no such child.
 bool runInBackground(const std::string& storeFolder, const ActionKey& key,

@@ -5,6 +5,8 @@
 #include <llvm/ADT/DenseMap.h>
 #include <llvm/ADT/STLExtras.h>
 
+#include <map>
+
 namespace cairn {
 namespace {
 
@@ -37,28 +39,32 @@ std::vector<uint32_t> numberAliases(ArrayRef<FileIdentity> identities) {
 }
 
 FactList FactList::from(ArrayRef<Fact> facts) {
-  struct Row {
-    StringRef folder, name;
-    const Fact* fact;
-  };
-  std::vector<Row> rows;
+  // Facts come folder by folder, and most often in order.
+  std::map<StringRef, std::vector<const Fact*>> folders;
+  auto last = folders.end();
   for (const Fact& fact : facts) {
-    const auto [folder, name] = splitPath(fact.subject);
-    rows.push_back({folder, name, &fact});
+    if (const StringRef folder = splitPath(fact.subject).first;
+        last == folders.end() || last->first != folder)
+      last = folders.try_emplace(folder).first;
+    last->second.push_back(&fact);
   }
-  llvm::sort(rows, [](const Row& a, const Row& b) {
-    return std::tie(a.folder, a.name, a.fact->kind) < std::tie(b.folder, b.name, b.fact->kind);
-  });
 
   std::vector<Group> groups;
   std::vector<FileIdentity> identities;
-  for (const auto& [folder, name, fact] : rows) {
-    if (groups.empty() || groups.back().folder != folder)
-      groups.push_back({folder});
-    const Entry entry{fact->kind, 0, name, fact->value == Digest{} ? "" : fact->value.raw()};
-    groups.back().entries.push_back(entry);
-    if (entry.hasIdentity())
-      identities.push_back(fact->identity);
+  for (auto& [folder, members] : folders) {
+    const auto orderOf = [start = folder.size()](const Fact* fact) {
+      return std::pair(std::string_view(fact->subject).substr(start), fact->kind);
+    };
+    if (!std::ranges::is_sorted(members, {}, orderOf))
+      std::ranges::sort(members, {}, orderOf);
+    std::vector<Entry>& entries = groups.emplace_back(folder).entries;
+    entries.reserve(members.size());
+    for (const Fact* fact : members) {
+      entries.push_back(
+          {fact->kind, 0, orderOf(fact).first, fact->value == Digest{} ? "" : fact->value.raw()});
+      if (entries.back().hasIdentity())
+        identities.push_back(fact->identity);
+    }
   }
 
   const std::vector<uint32_t> aliases = numberAliases(identities);
@@ -93,9 +99,15 @@ std::vector<Fact> FactList::expand() const {
   // No device has these numbers, so made-up identities can stand beside real ones.
   constexpr uint64_t shared = uint64_t{1} << 62, single = shared + 1;
   std::vector<Fact> facts;
+  size_t count = 0;
+  for (const Group& group : groups_)
+    count += group.entries.size();
+  facts.reserve(count);
   for (const Group& group : groups_) {
     for (const Entry& entry : group.entries) {
-      Fact fact{entry.kind, (group.folder + entry.name).str()};
+      Fact fact{entry.kind};
+      fact.subject.reserve(group.folder.size() + entry.name.size());
+      (fact.subject += group.folder) += entry.name;
       llvm::copy(entry.value.take_front(fact.value.bytes.size()).bytes(), fact.value.bytes.begin());
       if (entry.hasIdentity())
         fact.identity = entry.alias != 0 ? FileIdentity{shared, entry.alias}

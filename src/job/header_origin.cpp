@@ -1,14 +1,13 @@
 #include "job/header_origin.h"
 
-#include "job/keys.h"
-#include "job/schema.h"
+#include "job/producers.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace cairn {
 
 std::optional<Digest> findOrigin(Store& store, const ObjectId& header) {
-  const auto producer = find<Producer>(store, producerKey(header));
+  const auto producer = findProducer(store, header);
   const auto record = producer ? load<JobRecord>(store, producer->record) : std::nullopt;
   // Only the embedded compiler stamps every file that the header names.
   const auto facts =

@@ -5,16 +5,7 @@
 #include "job/keys.h"
 #include "job/outputs.h"
 
-#include <unistd.h>
-
 namespace cairn {
-namespace {
-
-/// Storing a result that came from elsewhere takes as long as serving it, and the rest of the build
-/// should go first.
-constexpr int sharedHitNiceness = 10;
-
-} // namespace
 
 Expected<int> Job::run() {
   keys_.content = keys_.quick = quickKey(command_);
@@ -77,20 +68,21 @@ int Job::finishSharedHit(SharedResult shared) {
   const HitReport hit{.isRemote = shared.isRemote,
                       .checkout = shared.root == root() ? "" : shared.root};
   sharing_.reset(); // Whoever made the result has offered it.
-  // Hashing the outputs can wait for the child that stores them, unless somebody wants their ids.
+  uint64_t size = 0;
+  for (const OutputFile& output : shared.execution.outputs)
+    size += output.bytes.size();
+  // A ticket must be in place before the build goes on.
+  const bool canWait = size >= worthBackground && !settings().tickets;
+  // Storing hashes the outputs, unless somebody wants their ids sooner.
   StoredResult result{shared.execution.out, shared.execution.err};
-  if (settings().verify || settings().remarks || !settings().log.empty()) {
+  if (settings().verify || (canWait && (settings().remarks || !settings().log.empty()))) {
     result = Delivery::of(shared.execution).result;
     context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
   }
   const int exitCode = finishHit(hit, result, shared.microseconds);
   shared.execution.reuse.savedMicroseconds = shared.microseconds;
   const auto store = [&] { llvm::consumeError(keep(std::move(shared.execution))); };
-  // A ticket must be in place before the build goes on.
-  if (exitCode == 0 && (settings().tickets || !inBackground([&] {
-                          std::ignore = ::nice(sharedHitNiceness);
-                          store();
-                        })))
+  if (exitCode == 0 && !(canWait && inBackground(store)))
     store();
   return exitCode;
 }

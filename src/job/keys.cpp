@@ -6,7 +6,7 @@ namespace cairn {
 namespace {
 
 /// Raise it when a schema changes, or when results stored so far may lack a fact.
-constexpr uint64_t keyVersion = 1;
+constexpr uint64_t keyVersion = 2;
 
 Hasher keyHasher(StringRef purpose) { return Hasher(purpose).add(keyVersion); }
 
@@ -37,10 +37,12 @@ ActionKey producerKey(const ObjectId& output) {
   return {keyHasher("producer").add(output).finish()};
 }
 
-ActionKey linkKey(const ObjectId& program) { return {keyHasher("link").add(program).finish()}; }
+ActionKey linkKey(const ObjectId& program, StringRef place) {
+  return {keyHasher("link").add(program).add(place).finish()};
+}
 
-ActionKey archiveKey(const ObjectId& archive) {
-  return {keyHasher("archive").add(archive).finish()};
+ActionKey archiveKey(const ObjectId& archive, StringRef place) {
+  return {keyHasher("archive").add(archive).add(place).finish()};
 }
 
 ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler) {

@@ -19,12 +19,15 @@ ActionKey portableKey(const Command& portable, ArrayRef<ObjectId> inputs);
 
 ActionKey jobKey(const ActionKey& quick, const ObjectId& facts);
 
-/// Finds the last job that wrote these bytes.
+/// Finds the jobs that wrote these bytes.
 ActionKey producerKey(const ObjectId& output);
 
-/// Finds the link record of the program with these bytes, and the members of an archive.
-ActionKey linkKey(const ObjectId& program);
-ActionKey archiveKey(const ObjectId& archive);
+/// Finds the link record of the program with these bytes at this place, or with no place the last
+/// one anywhere.
+ActionKey linkKey(const ObjectId& program, StringRef place);
+
+/// Finds the members of the archive with these bytes at this place.
+ActionKey archiveKey(const ObjectId& archive, StringRef place);
 
 /// `compiler` holds the content ids of the compiler's files.
 ActionKey backendKey(const BackendInput& input, ArrayRef<ObjectId> compiler);

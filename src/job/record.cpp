@@ -3,6 +3,7 @@
 #include "job/compiler.h"
 #include "job/display.h"
 #include "job/keys.h"
+#include "job/producers.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -58,7 +59,6 @@ Error checkAgain(Workspace& space, const JobKeys& keys, const FactList& facts,
 JobEntry addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier,
                 const FactList& facts, const StoredResult& result, JobRecord record,
                 uint64_t microseconds) {
-
   record.facts = space.pending.add(ObjectKind::Metadata, toObject(facts), earlier.facts());
   const ActionKey job = jobKey(keys.quick, record.facts);
 
@@ -71,8 +71,8 @@ JobEntry addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier
   // Nothing starts from a depfile, and most are the same after an edit.
   for (const StoredOutput& output : result.outputs)
     if (&output == &result.outputs.front() || !StringRef(output.path).ends_with(".d"))
-      space.pending.entries.push_back(
-          {producerKey(output.content), toObject(Producer{entry.record})});
+      addProducer(space.pending, output.content,
+                  {placeOf(setup.command.directory, output.path), entry.record});
   addCandidate(space, keys.quick, {job, record.facts}, keys.quick);
   addCandidate(space, keys.content, {job, record.facts}, keys.quick);
   return entry;
@@ -174,8 +174,11 @@ Error recordSources(Workspace& space, const IncludeTree& tree) {
 Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
                                    const CompilePlan& plan, const JobKeys& keys,
                                    Execution execution, uint64_t microseconds) {
-  CAIRN_ASSIGN(const std::vector<Fact> gathered, gatherFacts(space, command, plan, execution));
-  const FactList facts = FactList::from(gathered);
+  if (execution.isBorrowed)
+    space.pending.packing = Packing::Fast; // It is a hit, and should cost no more than one.
+  else
+    CAIRN_TRY(gatherFacts(space, command, plan, execution).moveInto(execution.facts));
+  const FactList facts = FactList::from(execution.facts);
   const EarlierJob earlier(space.store, keys.quick);
   JobRecord record{.command = command, .searchedNames = std::move(execution.searchedNames)};
   if (execution.includeTree) {

@@ -3,7 +3,7 @@
 //
 //   quick key   -> Candidates ~> job key -> JobEntry -> JobRecord -> facts
 //   content key -> Candidates ~> job key                          -> StoredResult -> outputs
-//   producer key (of an output's content id) -> JobRecord         -> IncludeTree  -> sources
+//   producer key (of an output) -> Producers -> JobRecord         -> IncludeTree  -> sources
 //   backend key -> StoredBackend -> output                        -> JobSetup
 //
 //   object := "cairn " name "\n" fields     (see support/serial.h, fact_list.h and include_tree.h)
@@ -84,9 +84,18 @@ struct Candidates {
 };
 
 struct Producer {
+  std::string place; ///< Where it wrote the output.
   ObjectId record;
 
-  static auto fields(auto& self) { return std::tie(self.record); }
+  static auto fields(auto& self) { return std::tie(self.place, self.record); }
+};
+
+/// The last job at each place, newest first. There is at least one, and only that is kept from
+/// eviction.
+struct Producers {
+  std::vector<Producer> all;
+
+  static auto fields(auto& self) { return std::tie(self.all); }
 };
 
 struct StoredBackend {
@@ -107,7 +116,7 @@ template <> inline constexpr StringRef schemaTag<JobSetup> = "cairn job setup\n"
 template <> inline constexpr StringRef schemaTag<JobRecord> = "cairn job\n";
 template <> inline constexpr StringRef schemaTag<JobEntry> = "cairn job entry\n";
 template <> inline constexpr StringRef schemaTag<Candidates> = "cairn candidates\n";
-template <> inline constexpr StringRef schemaTag<Producer> = "cairn producer\n";
+template <> inline constexpr StringRef schemaTag<Producers> = "cairn producers\n";
 template <> inline constexpr StringRef schemaTag<StoredBackend> = "cairn back end\n";
 
 std::vector<ObjectId> referencesOf(const StoredResult& result);
@@ -115,7 +124,9 @@ std::vector<ObjectId> referencesOf(const IncludeTree& tree);
 std::vector<ObjectId> referencesOf(const JobRecord& record);
 inline std::vector<ObjectId> referencesOf(const JobEntry& entry) { return {entry.record}; }
 inline std::vector<ObjectId> referencesOf(const JobSetup&) { return {}; }
-inline std::vector<ObjectId> referencesOf(const Producer& producer) { return {producer.record}; }
+inline std::vector<ObjectId> referencesOf(const Producers& list) {
+  return {list.all.front().record};
+}
 inline std::vector<ObjectId> referencesOf(const StoredBackend& backend) { return {backend.output}; }
 
 template <class T> Object toObject(const T& value) {

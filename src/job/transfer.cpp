@@ -72,7 +72,9 @@ bool showsInLink(StringRef bytes, StringRef root) {
 std::vector<Fact> Transfer::facts() const {
   std::vector<Fact> facts = facts_;
   for (Fact& fact : facts) {
-    const std::string theirs = std::exchange(fact.subject, move_(fact.subject));
+    const size_t theirLength = fact.subject.size();
+    if (isUnder(fact.subject, move_.from))
+      fact.subject = move_(fact.subject);
     const auto real =
         fact.kind == FactKind::RealPath && !move_.isNone() ? realPath(fact.subject) : std::nullopt;
     if (!real)
@@ -81,7 +83,7 @@ std::vector<Fact> Transfer::facts() const {
     // real path if that is the shorter, so that must be the same too.
     const std::string theirReal = rebase::Move{move_.to, move_.from}(*real);
     const bool isHeaderAlike =
-        (theirReal.size() < theirs.size()) == (real->size() < fact.subject.size());
+        (theirReal.size() < theirLength) == (real->size() < fact.subject.size());
     if (fact.value == Digest::of(theirReal) && (isLink() || isHeaderAlike))
       fact.value = Digest::of(*real);
   }

@@ -1,7 +1,9 @@
 #include "link/link_job.h"
 
+#include "job/background.h"
 #include "job/display.h"
 #include "job/outputs.h"
+#include "job/producers.h"
 #include "job/tickets.h"
 #include "link/link_plan.h"
 #include "link/link_record.h"
@@ -13,9 +15,6 @@
 
 namespace cairn {
 namespace {
-
-/// A smaller program is stored in about the time that a fork takes.
-constexpr uint64_t worthBackground = 1'000'000;
 
 bool mayMeetTickets(const Settings& settings) {
   return settings.tickets || hasIssuedTickets(settings.folder);
@@ -45,11 +44,12 @@ protected:
     CAIRN_TRY(Job::deliver(result));
     const StoredOutput& program = result.outputs.front();
     const ObjectId& id = lookup_.match->entry.record;
-    if (findLinkRecord(space_.store, program.content).value_or(LinkRecord()).job != id)
+    const std::string place = placeOf(command_.directory, program.path);
+    if (findLinkRecord(space_.store, program.content, place).value_or(LinkRecord()).job != id)
       if (const auto job = load<JobRecord>(space_.store, id))
         if (const auto facts = load<FactList>(space_.store, job->facts))
-          addLinkRecord(space_, {command_, id}, program.content, facts->expand());
-    anchorLinkRecord(space_, absoluteOutput(command_.directory, program.path), program.content);
+          addLinkRecord(space_, {command_, id}, program.content, place, facts->expand());
+    anchorLinkRecord(space_, program.content, place);
     return Error::success();
   }
 
@@ -83,9 +83,9 @@ protected:
     const auto store = [&] {
       const auto program = orNothing(space_.digests.of(plan().output));
       if (program && program->status == status) {
-        addLinkRecord(space_, {command_, context_.report.record}, program->content, facts);
-        anchorLinkRecord(space_, absoluteOutput(command_.directory, plan().output),
-                         program->content);
+        const std::string place = placeOf(command_.directory, plan().output);
+        addLinkRecord(space_, {command_, context_.report.record}, program->content, place, facts);
+        anchorLinkRecord(space_, program->content, place);
       }
       return commit();
     };

@@ -1,8 +1,10 @@
 // A link record says how a program or a shared library was made: the link's command, and the
 // compile behind each object, archive members included. The program anchors it.
 //
-//   link key (of the program's content id)    -> LinkRecord -> PartList of each input -> facts
-//   archive key (of the archive's content id) -> PartList
+//   link key (of the program's contents and place)    -> LinkRecord -> PartList of each input
+//   archive key (of the archive's contents and place) -> PartList   -> facts
+//
+// Two checkouts may make equal files, so places tell them apart (see job/producers.h).
 //
 // It holds no object and no source, so it is small enough to keep for every program on the disk.
 #pragma once
@@ -16,9 +18,10 @@ namespace cairn {
 struct LinkedPart {
   struct Compile {
     Command command;
-    ObjectId facts; ///< A FactList, which tells whether the sources have changed since.
+    ObjectId facts;    ///< A FactList, which tells whether the sources have changed since.
+    std::string place; ///< Of its output.
 
-    static auto fields(auto& self) { return std::tie(self.command, self.facts); }
+    static auto fields(auto& self) { return std::tie(self.command, self.facts, self.place); }
   };
 
   std::string member;             ///< Empty for an object file.
@@ -31,11 +34,14 @@ struct LinkedPart {
 struct LinkRecord {
   struct Input {
     std::string path; ///< As the linker spelled it.
+    std::string place;
     ObjectId content;
     /// Nothing for a shared library. One is listed only if it has a link record of its own.
     std::optional<ObjectId> parts;
 
-    static auto fields(auto& self) { return std::tie(self.path, self.content, self.parts); }
+    static auto fields(auto& self) {
+      return std::tie(self.path, self.place, self.content, self.parts);
+    }
   };
 
   Command command;
@@ -45,15 +51,17 @@ struct LinkRecord {
   static auto fields(auto& self) { return std::tie(self.command, self.job, self.inputs); }
 };
 
-/// `program` is a content id.
-std::optional<LinkRecord> findLinkRecord(Store& store, const ObjectId& program);
+/// Of the link that wrote these contents at `place`, or else of the last that wrote them anywhere.
+std::optional<LinkRecord> findLinkRecord(Store& store, const ObjectId& program,
+                                         StringRef place = "");
 
-/// Each part has the last compile that made its bytes, or the one on record if that was evicted.
+/// Each part has the last of the nearest compiles that made its bytes, or the one on record if that
+/// was evicted.
 std::vector<LinkedPart> partsOf(Store& store, const LinkRecord::Input& input);
 
 // These add to `space.pending`. The record gets its inputs from `facts`.
-void addLinkRecord(Workspace& space, LinkRecord record, const ObjectId& program,
+void addLinkRecord(Workspace& space, LinkRecord record, const ObjectId& program, StringRef place,
                    ArrayRef<Fact> facts);
-void anchorLinkRecord(Workspace& space, std::string path, const ObjectId& program);
+void anchorLinkRecord(Workspace& space, const ObjectId& program, const std::string& place);
 
 } // namespace cairn

@@ -1,6 +1,7 @@
 #include "recipe/recipe.h"
 
 #include "job/keys.h"
+#include "job/producers.h"
 #include "recipe/scratch.h"
 
 namespace cairn {
@@ -18,7 +19,7 @@ Recipe expand(Store& store, LinkRecord record, std::vector<ObjectId>& within) {
       if (!input.parts.front().member.empty())
         input.kind = Recipe::InputKind::Archive;
     } else {
-      auto library = findLinkRecord(store, recorded.content);
+      auto library = findLinkRecord(store, recorded.content, recorded.place);
       if (!library || llvm::is_contained(within, recorded.content))
         continue;
       input.kind = Recipe::InputKind::SharedLibrary;
@@ -35,7 +36,7 @@ Recipe expand(Store& store, LinkRecord record, std::vector<ObjectId>& within) {
 
 Expected<Recipe> findRecipe(Workspace& space, const std::string& program) {
   CAIRN_ASSIGN(const FileDigest file, space.digests.of(program));
-  auto record = findLinkRecord(space.store, file.content);
+  auto record = findLinkRecord(space.store, file.content, placeOf(".", program));
   if (!record)
     return makeError(program + " was not linked through cairn, or has been changed since; link it "
                                "again with cairn before the compiler");

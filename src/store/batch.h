@@ -2,6 +2,8 @@
 
 #include "store/anchor.h"
 
+#include <functional>
+
 namespace cairn {
 
 /// Where to look for an object that a new one resembles, and can be stored as a delta of. It
@@ -11,6 +13,9 @@ struct Kinship {
   /// Failing that, the latest objects of this family are compared with it. Families should be few.
   std::string family;
 };
+
+/// What to favour in storing a batch's objects. Fast makes no columns and no deltas.
+enum class Packing : uint8_t { Small, Fast };
 
 /// Writes that Store::commit makes visible together.
 struct Batch {
@@ -24,6 +29,11 @@ struct Batch {
     ActionKey key;
     Object value;
   };
+  /// An entry that is made from what its key leads to, with no other writer in between.
+  struct Amendment {
+    ActionKey key;
+    std::function<Object(std::optional<Object>)> amend;
+  };
   struct NewHint {
     HintKey key;
     std::string bytes;
@@ -33,6 +43,8 @@ struct Batch {
   std::vector<NewEntry> entries; ///< Each replaces what its key led to.
   std::vector<NewHint> hints;
   std::vector<Anchor> anchors;
+  std::vector<Amendment> amendments;
+  Packing packing = Packing::Small;
 
   ObjectId add(ObjectKind kind, Object object, Kinship kinship = {}) {
     const ObjectId id = objectId(object.bytes, object.refs);
@@ -40,7 +52,8 @@ struct Batch {
     return id;
   }
   bool empty() const {
-    return objects.empty() && entries.empty() && hints.empty() && anchors.empty();
+    return objects.empty() && entries.empty() && hints.empty() && anchors.empty() &&
+           amendments.empty();
   }
 };
 

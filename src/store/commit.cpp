@@ -49,7 +49,7 @@ public:
     std::vector<EncodedRecord> entries = packEntries();
     std::vector<Row> rows = hintRows();
     if (llvm::none_of(objects_, [](const Pending& each) { return each.record.has_value(); }) &&
-        entries.empty() && rows.empty())
+        entries.empty() && rows.empty() && batch_.amendments.empty())
       return Error::success();
 
     CAIRN_ASSIGN(const Lock lock, parts_.folder.lockWriting());
@@ -57,6 +57,7 @@ public:
     // A collection may have ended since the first look. None can end while the lock is held.
     CAIRN_TRY(packAbsentObjects());
     CAIRN_TRY(replaceOrphans());
+    CAIRN_TRY(amend(entries));
     CAIRN_TRY(checkReferences());
     std::vector<EncodedRecord> records;
     for (Pending& each : objects_)
@@ -82,7 +83,9 @@ private:
   RecordInfo stamp(const Name& name, ObjectKind kind) { return {name, kind, time_++}; }
 
   EncodedRecord pack(const Batch::NewObject& object, const Kinship& kinship) {
-    return packer_.pack(stamp(Name::of(object.id), object.kind), object.object, kinship);
+    RecordInfo info = stamp(Name::of(object.id), object.kind);
+    return batch_.packing == Packing::Fast ? packer_.packFast(std::move(info), object.object)
+                                           : packer_.pack(std::move(info), object.object, kinship);
   }
 
   /// An object that is held is never written again, so that bases cannot form a circle.
@@ -114,6 +117,27 @@ private:
     return entries;
   }
 
+  /// A damaged entry counts as absent, and is replaced.
+  Error amend(std::vector<EncodedRecord>& entries) {
+    Loader loader(parts_.packs);
+    for (const auto& [key, amend] : batch_.amendments) {
+      const Name name = Name::of(key);
+      const auto [place, isNew] = amended_.try_emplace(name);
+      if (isNew) {
+        CAIRN_ASSIGN(const std::optional<Location> location, parts_.index.locate(name));
+        if (location)
+          place->second = orNothing(loader.load(name, IndexFinder(parts_.index), location))
+                              .value_or(std::nullopt);
+      }
+      place->second = amend(std::move(place->second));
+    }
+    // Another writer may have stamped one of these names since this commit began.
+    time_ = std::max(time_, currentFileTime());
+    for (const auto& [name, value] : amended_)
+      entries.push_back(packer_.pack(stamp(name, ObjectKind::Metadata), *value));
+    return Error::success();
+  }
+
   std::vector<Row> hintRows() {
     std::vector<Row> rows;
     const std::vector<Batch::NewHint> families = packer_.changedFamilies();
@@ -142,6 +166,8 @@ private:
         outside.insert(object->object.refs.begin(), object->object.refs.end());
     for (const Batch::NewEntry& entry : batch_.entries)
       outside.insert(entry.value.refs.begin(), entry.value.refs.end());
+    for (const auto& [name, value] : amended_)
+      outside.insert(value->refs.begin(), value->refs.end());
     for (const Anchor& anchor : batch_.anchors)
       outside.insert(anchor.objects.begin(), anchor.objects.end());
     for (const Pending& each : objects_)
@@ -163,6 +189,7 @@ private:
   FileTime time_ = currentFileTime();
   Packer packer_;
   std::vector<Pending> objects_;
+  std::map<Name, std::optional<Object>> amended_;
 };
 
 } // namespace

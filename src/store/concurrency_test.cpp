@@ -55,6 +55,29 @@ protected:
   }
 };
 
+TEST_F(ConcurrencyTest, NoAmendmentIsLost) {
+  constexpr size_t rounds = 25;
+  Batch twice;
+  twice.amendments.assign(2, {actionKey(0), [](const std::optional<Object>& before) {
+                                return Object{{}, before.value_or(Object()).bytes + "x"};
+                              }});
+  const auto store = open(limit);
+  std::array<pid_t, 4> workers{};
+  for (pid_t& worker : workers)
+    worker = startChild([&] {
+      const auto own = open(limit);
+      for (size_t done = 0; done < rounds;)
+        done += llvm::errorToBool(own->commit(twice)) ? 0 : 1;
+      return true;
+    });
+  for (const pid_t worker : workers)
+    EXPECT_EQ(finishChild(worker), 0);
+  const std::string all(2 * rounds * workers.size(), 'x');
+  EXPECT_EQ(must(store->find(actionKey(0)))->bytes, all);
+  must(store->check());
+  EXPECT_EQ(must(store->find(actionKey(0)))->bytes, all) << "in a rebuilt index";
+}
+
 TEST_F(ConcurrencyTest, SixteenWorkersEvictAndAreKilled) {
   std::mt19937_64 random = seeded(1);
   const auto startWorker = [&] {

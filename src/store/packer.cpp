@@ -81,6 +81,11 @@ EncodedRecord Packer::pack(RecordInfo info, const Object& object, const Kinship&
   return packInFamily(subject, kinship.family);
 }
 
+EncodedRecord Packer::packFast(RecordInfo info, const Object& object) {
+  info.refs = object.refs;
+  return chunkedRecord(std::move(info), object.bytes, compressor_);
+}
+
 EncodedRecord Packer::packAlone(const Subject& subject) {
   const Image& image = subject.image;
   const size_t plainSize = subject.info.plainSize;

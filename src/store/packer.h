@@ -21,6 +21,7 @@ public:
 
   /// `info` has the record's name, kind and time.
   EncodedRecord pack(RecordInfo info, const Object& object, const Kinship& kinship = {});
+  EncodedRecord packFast(RecordInfo info, const Object& object);
   /// To be committed with the records.
   std::vector<Batch::NewHint> changedFamilies() const;
 
