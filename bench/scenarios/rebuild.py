@@ -13,6 +13,7 @@ from pathlib import Path
 
 from bench.harness import descendants, report
 from bench.harness.cmake_build import CMakeBuild, Digests, Linker
+from bench.harness.relink import link_again
 from bench.harness.session import PLAIN, Session, rotated
 from bench.harness.tools import Cairn, Tool
 from bench.projects import catalog
@@ -110,20 +111,7 @@ class Rebuilds:
         return sum(p.stat().st_blocks * 512 for p in self.build.objects() + self.build.archives())
 
     def link_again(self, mode: str) -> tuple[int, float]:
-        """With every link a miss: the bytes that were made from tickets, and the time."""
-        programs = self.build.digests(self.build.programs())
-        for path in self.build.programs():
-            path.unlink()
-        log = self.root / "links.log"
-        log.unlink(missing_ok=True)
-        tool = Cairn(self.session.options.cairn, self.cairn.store)
-        tool.env |= {"CAIRN_RECACHE": "1", "CAIRN_MODE": mode, "CAIRN_LOG": str(log)}
-        self._settle()
-        with self.session.checks.expect(tool, self.name, misses=len(programs)):
-            seconds = self.build.time_ninja(tool)
-        self._compare(tool, self.build.programs(), programs)
-        lines = map(json.loads, log.read_text().splitlines())
-        return sum(line.get("ticket_bytes_linked", 0) for line in lines), seconds
+        return link_again(self.session, self.build, self.cairn.store, mode)
 
 
 def _time_rows(rebuilds: Rebuilds) -> list[list[object]]:

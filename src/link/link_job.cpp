@@ -34,11 +34,12 @@ public:
 protected:
   Expected<CompilePlan> makePlan() override {
     CAIRN_ASSIGN(LinkPlan plan, planLink(command_));
-    certainInputs_ = std::move(plan.certainInputs);
+    inputs_ = std::move(plan.inputs);
+    loadsAsUsual_ = plan.loadsAsUsual;
     return std::move(plan.driver);
   }
 
-  std::optional<std::vector<std::string>> mainInputs() const override { return certainInputs_; }
+  std::optional<std::vector<std::string>> mainInputs() const override { return inputs_; }
 
   Error deliver(const StoredResult& result) override {
     CAIRN_TRY(Job::deliver(result));
@@ -53,27 +54,19 @@ protected:
     return Error::success();
   }
 
+  /// A link with hollow groups that goes wrong runs again without, and the next one starts there.
   Expected<Execution> execute() override {
-    Preload preload{findShim_()};
-    std::unique_ptr<Resolver> resolver;
-    if (mayMeetTickets(settings())) {
-      CAIRN_ASSIGN(resolver,
-                   Resolver::start(space_.store,
-                                   settings().mode == Mode::Functions ? certainInputs_
-                                                                      : std::vector<std::string>(),
-                                   preload));
+    const HintKey needsAll{Hasher("needs all groups").add(keys_.quick).finish()};
+    const bool shares =
+        settings().mode == Mode::Functions && loadsAsUsual_ && !space_.store.hint(needsAll);
+    CAIRN_ASSIGN(std::optional<Execution> execution,
+                 link(shares ? GroupCopies::One : GroupCopies::All));
+    if (!execution) {
+      CAIRN_ASSIGN(execution, link(GroupCopies::All));
+      if (execution->exitCode == 0)
+        space_.pending.hints.push_back({needsAll, "1"});
     }
-    CAIRN_ASSIGN(Execution execution,
-                 traceDriver({command_, plan(), context_.givenArguments, space_.digests},
-                             Stage::Link, std::move(preload)));
-    const Resolution resolution = resolver ? resolver->finish() : Resolution();
-    context_.report.ticketBytesLinked = resolution.bytes;
-    if (!resolution.failures.empty()) {
-      discard(plan().output);
-      return Execution{.exitCode = failureStatus, .err = resolution.failures, .applied = true};
-    }
-    complete(execution);
-    return execution;
+    return std::move(*execution);
   }
 
   Error keep(Execution execution) override {
@@ -99,6 +92,39 @@ protected:
   }
 
 private:
+  /// Nothing if hollow groups may have spoiled it.
+  Expected<std::optional<Execution>> link(GroupCopies copies) {
+    Preload preload{findShim_()};
+    std::unique_ptr<Resolver> resolver;
+    if (mayMeetTickets(settings())) {
+      CAIRN_ASSIGN(resolver, Resolver::start(space_.store, copies, preload));
+    }
+    CAIRN_ASSIGN(Execution execution,
+                 traceDriver({command_, plan(), context_.givenArguments, space_.digests},
+                             Stage::Link, std::move(preload)));
+    const Resolution resolution = resolver ? resolver->finish() : Resolution();
+    context_.report.ticketBytesLinked += resolution.bytes;
+    if (!resolution.failures.empty()) {
+      discard(plan().output);
+      return Execution{.exitCode = failureStatus, .err = resolution.failures, .applied = true};
+    }
+    if (resolution.hasHollowGroups) {
+      const OutputFile* program = programOf(execution);
+      if (execution.exitCode != 0 || program == nullptr || !isFreeOfHollowGroups(program->bytes)) {
+        if (execution.exitCode == 0)
+          discard(plan().output);
+        return std::nullopt;
+      }
+    }
+    complete(execution);
+    return execution;
+  }
+
+  const OutputFile* programOf(const Execution& execution) const {
+    const auto found = std::ranges::find(execution.outputs, plan().output, &OutputFile::path);
+    return found != execution.outputs.end() ? &*found : nullptr;
+  }
+
   /// Adds what the trace cannot show.
   void complete(Execution& execution) const {
     // The GNU linkers speak the user's language under either driver.
@@ -107,17 +133,17 @@ private:
           {FactKind::Display, subject.str(), observe(FactKind::Display, subject)});
     if (execution.spoiled)
       return;
-    const auto main = llvm::find_if(
-        execution.outputs, [&](const OutputFile& output) { return output.path == plan().output; });
-    if (main == execution.outputs.end())
+    const OutputFile* program = programOf(execution);
+    if (program == nullptr)
       execution.spoiled = {BypassReason::SpecialOutput,
                            "the linker did not write " + plan().output};
-    else if (main->bytes.starts_with("MZ"))
+    else if (program->bytes.starts_with("MZ"))
       execution.spoiled = {BypassReason::Clock, "a PE file holds the time of its link"};
   }
 
   ShimFinder findShim_;
-  std::vector<std::string> certainInputs_;
+  std::vector<std::string> inputs_;
+  bool loadsAsUsual_ = false;
 };
 
 } // namespace
@@ -132,7 +158,8 @@ std::optional<int> runWithTickets(const Settings& settings, const std::string& p
     return std::nullopt;
   const auto store = orNothing(Store::open(settings.folder, settings.maxSize));
   Preload preload{findShim()};
-  const auto resolver = store ? orNothing(Resolver::start(**store, {}, preload)) : std::nullopt;
+  const auto resolver =
+      store ? orNothing(Resolver::start(**store, GroupCopies::All, preload)) : std::nullopt;
   const auto run = resolver ? orNothing(runPreloaded(program, arguments, preload)) : std::nullopt;
   if (!run)
     return std::nullopt;

@@ -17,8 +17,8 @@ enum class Effect : uint8_t {
   Unsupported, ///< It reports on the run itself, or leaves files that are no function of the
                ///< inputs.
   Plugin,
-  Random,    ///< The plain linker does not repeat its bytes.
-  MakesLazy, ///< A file named after it may not be loaded as an object, or not at all.
+  Random,         ///< The plain linker does not repeat its bytes.
+  ChangesLoading, ///< Later objects may not be loaded, or later members all are.
 };
 
 struct LinkerFlag {
@@ -42,12 +42,13 @@ constexpr auto linkerFlags = std::to_array<LinkerFlag>({
     {"plugin-opt=load-pass-plugin", Effect::Plugin},
     {"build-id=uuid", Effect::Random},
     {"shuffle-sections", Effect::Random},
-    {"start-lib", Effect::MakesLazy},
-    {"just-symbols", Effect::MakesLazy},
-    {"R", Effect::MakesLazy},
-    {"b=", Effect::MakesLazy},
-    {"format", Effect::MakesLazy},
-    {"@", Effect::MakesLazy},
+    {"start-lib", Effect::ChangesLoading},
+    {"whole-archive", Effect::ChangesLoading},
+    {"just-symbols", Effect::ChangesLoading},
+    {"R", Effect::ChangesLoading},
+    {"b=", Effect::ChangesLoading},
+    {"format", Effect::ChangesLoading},
+    {"@", Effect::ChangesLoading},
 });
 
 std::optional<Effect> effectOf(StringRef word) {
@@ -68,8 +69,8 @@ Error applyLinkerFlags(const InputArgList& options, LinkPlan& plan) {
         return bypassError(BypassReason::UnsupportedFlag, word);
       if (effect == Effect::Plugin)
         return bypassError(BypassReason::Plugin, word);
-      if (effect == Effect::MakesLazy)
-        plan.certainInputs.clear();
+      if (effect == Effect::ChangesLoading)
+        plan.loadsAsUsual = false;
       plan.driver.repeatable &= effect != Effect::Random;
       plan.driver.usesCpu |= traitsOf(word).usesCpu;
     }
@@ -111,7 +112,7 @@ Expected<LinkPlan> planLink(const Command& command) {
   CAIRN_ASSIGN(const InputArgList options, parseDriverOptions(command.arguments));
   for (const Arg* option : options) {
     if (option->getOption().matches(OPT_INPUT)) {
-      plan.certainInputs.emplace_back(option->getValue());
+      plan.inputs.emplace_back(option->getValue());
       continue;
     }
     const StringRef flag = options.getArgString(option->getIndex());

@@ -18,9 +18,10 @@ bool isSource(StringRef name);
 Linking linkingOf(ArrayRef<std::string> arguments);
 
 struct LinkPlan {
-  CompilePlan driver; ///< It has no source.
-  /// The files that the linker loads whatever they define. None if a flag casts doubt on that.
-  std::vector<std::string> certainInputs;
+  CompilePlan driver;              ///< It has no source.
+  std::vector<std::string> inputs; ///< The files that the command names.
+  /// Whether the linker loads every object, and of an archive the members that it needs.
+  bool loadsAsUsual = true;
 };
 
 /// Fails with a bypassError if it cannot be stored.

@@ -8,8 +8,6 @@
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/Support/FileSystem.h>
 
-#include <deque>
-
 #include <unistd.h>
 
 namespace cairn {
@@ -71,25 +69,31 @@ bool holdsTickets(StringRef file) {
 
 Expected<MemberMoves> writeRedeemed(StringRef file,
                                     function_ref<Expected<std::string>(StringRef)> redeemOne,
-                                    function_ref<Error(StringRef)> sink) {
+                                    function_ref<Error(StringRef)> sink, Reviser revise) {
   if (isTicket(file)) {
-    CAIRN_ASSIGN(const std::string object, redeemOne(file));
+    CAIRN_ASSIGN(std::string object, redeemOne(file));
+    if (revise)
+      CAIRN_TRY(revise(object));
     CAIRN_TRY(sink(object));
     return MemberMoves();
   }
   CAIRN_ASSIGN(std::vector<ArchiveMember> members, readArchive(file));
-  std::deque<std::string> objects;
+  std::vector<ArchiveMember*> tickets;
+  std::vector<std::string> objects;
   Error failures = Error::success();
   for (ArchiveMember& member : members) {
     if (!isTicket(member.bytes))
       continue;
-    if (Expected<std::string> object = redeemOne(member.bytes))
-      member.bytes = objects.emplace_back(std::move(*object));
-    else
-      failures = llvm::joinErrors(
-          std::move(failures), makeError(member.name + ": " + llvm::toString(object.takeError())));
+    tickets.push_back(&member);
+    if (Error error = redeemOne(member.bytes).moveInto(objects.emplace_back()))
+      failures = llvm::joinErrors(std::move(failures),
+                                  makeError(member.name + ": " + llvm::toString(std::move(error))));
   }
   CAIRN_TRY(std::move(failures));
+  if (revise)
+    CAIRN_TRY(revise(objects));
+  for (const auto [member, object] : llvm::zip_equal(tickets, objects))
+    member->bytes = object;
   CAIRN_TRY(writeArchive(members, sink));
   return placeMembers(members);
 }

@@ -22,24 +22,25 @@ struct Empty {
 
 std::string pathOf(int fd) { return "/proc/self/fd/" + std::to_string(fd); }
 
-/// Other tools must see tickets as they are: `ar` takes a member's size from its name.
-bool isFromLinker(const Channel& asker) {
+Tool toolBehind(const Channel& asker) {
   ucred peer{};
   socklen_t size = sizeof peer;
   ::getsockopt(asker.fd(), SOL_SOCKET, SO_PEERCRED, &peer, &size);
-  const Tool tool = toolOf(realPath("/proc/" + Twine(peer.pid) + "/exe").value_or(""));
-  return isLinker(tool) || tool == Tool::LinkHelper;
+  return toolOf(realPath("/proc/" + Twine(peer.pid) + "/exe").value_or(""));
+}
+
+Extraction extractionOf(Tool linker) {
+  if (linker == Tool::Lld)
+    return Extraction::DepthFirst;
+  return linker == Tool::Mold ? Extraction::ByPosition : Extraction::InPasses;
 }
 
 } // namespace
 
-Expected<std::unique_ptr<Resolver>>
-Resolver::start(Store& store, ArrayRef<std::string> certainInputs, Preload& preload) {
-  auto resolver = std::make_unique<Resolver>(store);
+Expected<std::unique_ptr<Resolver>> Resolver::start(Store& store, GroupCopies copies,
+                                                    Preload& preload) {
+  auto resolver = std::make_unique<Resolver>(store, copies);
   CAIRN_ASSIGN(std::tie(resolver->ours_, resolver->theirs_), Channel::makePair());
-  for (const std::string& path : certainInputs)
-    if (const auto status = statPath(path))
-      resolver->certainInputs_.insert(status->identity);
   preload.descriptors.push_back({swapVariable, resolver->theirs_.fd()});
   resolver->thread_ = std::thread(&Resolver::serve, resolver.get());
   return resolver;
@@ -51,6 +52,7 @@ Resolution Resolver::finish() {
     thread_.join();
   }
   standIns_.clear();
+  resolution_.hasHollowGroups = groups_.hasHollowed();
   return resolution_;
 }
 
@@ -68,8 +70,11 @@ void Resolver::serve() {
 void Resolver::answer(const Channel& asker) {
   Fd file;
   const auto status = orNothing(asker.receive<Empty>(&file)) ? statFd(file.get()) : std::nullopt;
-  if (!status || !isFromLinker(asker))
+  // Other tools must see tickets as they are: `ar` takes a member's size from its name.
+  const Tool tool = toolBehind(asker);
+  if (!status || !(isLinker(tool) || tool == Tool::LinkHelper))
     return;
+  extraction_ = extractionOf(tool);
   const auto handOver = [&]() -> Error {
     CAIRN_ASSIGN(const StandIn* known, standInFor(file.get(), *status));
     CAIRN_ASSIGN(const Fd standIn, known->open());
@@ -123,30 +128,31 @@ Expected<Resolver::StandIn> Resolver::makeStandIn(int file, const FileStat& stat
   const StringRef bytes = buffer->getBuffer();
   // Its members are files, which may be opened long before the place where the command names them.
   if (bytes.starts_with(thinArchiveMagic)) {
-    certainInputs_.clear();
+    copies_ = GroupCopies::All;
     return makeThinStandIn(file, bytes);
   }
   if (!holdsTickets(bytes))
     return StandIn();
 
-  const Loading loading = certainInputs_.contains(status.identity) && !isArchive(bytes)
-                              ? Loading::Certain
-                              : Loading::OnDemand;
-  const auto redeemOne = [&](StringRef ticket) -> Expected<std::string> {
-    CAIRN_ASSIGN(std::string object, redeem(store_, ticket));
-    return certainInputs_.empty() ? std::move(object) : groups_.pass(std::move(object), loading);
-  };
   StandIn standIn;
-  if (!isArchive(bytes)) {
-    CAIRN_ASSIGN(standIn.object, redeemOne(bytes));
-    resolution_.bytes += standIn.object.size();
-    return standIn;
+  if (isArchive(bytes)) {
+    CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
   }
-  CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
-  CAIRN_ASSIGN(standIn.moves, writeRedeemed(bytes, redeemOne, [&](StringRef piece) {
-                 resolution_.bytes += piece.size();
-                 return writeAll(standIn.archive.get(), piece);
-               }));
+  const auto redeemOne = [&](StringRef ticket) { return redeem(store_, ticket); };
+  const auto write = [&](StringRef piece) -> Error {
+    resolution_.bytes += piece.size();
+    if (standIn.archive)
+      return writeAll(standIn.archive.get(), piece);
+    standIn.object += piece;
+    return Error::success();
+  };
+  const auto shareGroups = [&](llvm::MutableArrayRef<std::string> objects) {
+    return standIn.archive ? groups_.passArchive(objects, extraction_)
+                           : groups_.passObject(objects.front());
+  };
+  CAIRN_ASSIGN(standIn.moves,
+               writeRedeemed(bytes, redeemOne, write,
+                             copies_ == GroupCopies::One ? Reviser(shareGroups) : nullptr));
   return standIn;
 }
 

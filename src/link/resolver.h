@@ -10,23 +10,25 @@
 #include "trace/preload.h"
 
 #include <map>
-#include <set>
 #include <thread>
 
 namespace cairn {
 
 struct Resolution {
-  uint64_t bytes = 0;   ///< Of all the files that were made for the linker.
-  std::string failures; ///< Lines for the user. If there are any, the link must fail.
+  uint64_t bytes = 0;           ///< Of all the files that were made for the linker.
+  std::string failures;         ///< Lines for the user. If there are any, the link must fail.
+  bool hasHollowGroups = false; ///< See ticket/shared_groups.h.
 };
+
+/// How often the linker gets a COMDAT group that several objects have.
+enum class GroupCopies : uint8_t { All, One };
 
 class Resolver {
 public:
-  /// Answers on a thread of its own, for the processes that are started with `preload`. The groups
-  /// of `certainInputs` are left out of later objects (see ticket/shared_groups.h).
-  static Expected<std::unique_ptr<Resolver>>
-  start(Store& store, ArrayRef<std::string> certainInputs, Preload& preload);
-  explicit Resolver(Store& store) : store_(store) {}
+  /// Answers on a thread of its own, for the processes that are started with `preload`.
+  static Expected<std::unique_ptr<Resolver>> start(Store& store, GroupCopies copies,
+                                                   Preload& preload);
+  Resolver(Store& store, GroupCopies copies) : store_(store), copies_(copies) {}
   ~Resolver() { finish(); }
 
   Resolution finish();
@@ -51,10 +53,11 @@ private:
   Expected<StandIn> makeThinStandIn(int file, StringRef bytes);
 
   Store& store_;
+  GroupCopies copies_;
+  Extraction extraction_ = Extraction::InPasses; ///< Of the linker that is asking.
   Channel ours_;
   Channel theirs_;
   std::thread thread_;
-  std::set<FileIdentity> certainInputs_;
   SharedGroups groups_;
   std::map<FileIdentity, StandIn> standIns_;
   Resolution resolution_;

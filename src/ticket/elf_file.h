@@ -15,6 +15,25 @@ template <class T> StringRef bytesOf(const T& value) {
   return {reinterpret_cast<const char*>(&value), sizeof value};
 }
 
+/// Visits each symbol that is not local, in order.
+inline Error forEachGlobal(const File& file,
+                           function_ref<void(StringRef name, const Types::Sym&)> visit) {
+  CAIRN_ASSIGN(const auto sections, file.sections());
+  for (const Section& section : sections) {
+    if (section.sh_type != llvm::ELF::SHT_SYMTAB)
+      continue;
+    CAIRN_ASSIGN(const StringRef names, file.getStringTableForSymtab(section, sections));
+    CAIRN_ASSIGN(const auto symbols, file.symbols(&section));
+    for (const Types::Sym& symbol : symbols) {
+      if (symbol.getBinding() == llvm::ELF::STB_LOCAL)
+        continue;
+      CAIRN_ASSIGN(const StringRef name, symbol.getName(names));
+      visit(name, symbol);
+    }
+  }
+  return Error::success();
+}
+
 /// Adds `piece` at the next multiple of 8, and gives that offset.
 inline uint64_t appendAligned(std::string& file, StringRef piece) {
   file.resize(llvm::alignTo(file.size(), 8));

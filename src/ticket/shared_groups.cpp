@@ -1,5 +1,6 @@
 #include "ticket/shared_groups.h"
 
+#include "support/digest.h"
 #include "ticket/elf_file.h"
 
 #include <llvm/ADT/StringExtras.h>
@@ -9,6 +10,11 @@ namespace {
 
 using namespace llvm::ELF;
 using elf::Section;
+
+constexpr size_t markSize = 8;
+
+/// Not a constant, which a link of cairn itself would hold.
+std::string hollowMark() { return Hasher("hollow").finish().raw().take_front(markSize).str(); }
 
 /// Empty if the group is named after a section, as some assemblers do.
 Expected<StringRef> signatureOf(const elf::File& file, ArrayRef<Section> sections,
@@ -20,14 +26,14 @@ Expected<StringRef> signatureOf(const elf::File& file, ArrayRef<Section> section
 }
 
 /// Linkers may read mergeable sections and debug info before they choose among groups.
-bool isReadOnlyIfKept(const Section& section) {
-  return section.sh_type == SHT_PROGBITS &&
+bool canBeHollow(const Section& section) {
+  return section.sh_type == SHT_PROGBITS && section.sh_size >= markSize &&
          (section.sh_flags & (SHF_ALLOC | SHF_MERGE)) == SHF_ALLOC;
 }
 
 Expected<std::string> rewrite(const elf::File& file, ArrayRef<Section> sections,
                               const std::vector<bool>& isHollow) {
-  std::string bytes(sizeof(elf::Types::Ehdr), '\0');
+  std::string bytes = std::string(sizeof(elf::Types::Ehdr), '\0') + hollowMark();
   std::vector<Section> headers = sections.vec();
   uint64_t largestHollow = 0;
   for (size_t number = 1; number < headers.size(); ++number) {
@@ -43,7 +49,7 @@ Expected<std::string> rewrite(const elf::File& file, ArrayRef<Section> sections,
     else
       header.sh_offset = elf::appendAligned(bytes, llvm::toStringRef(contents));
   }
-  // Hollow sections lie over the others, and must still end within the file.
+  // Hollow sections lie over the mark and the others, and must still end within the file.
   bytes.resize(std::max(bytes.size(), sizeof(elf::Types::Ehdr) + largestHollow));
   elf::finishFile(bytes, file.getHeader(), headers);
   return bytes;
@@ -51,7 +57,7 @@ Expected<std::string> rewrite(const elf::File& file, ArrayRef<Section> sections,
 
 } // namespace
 
-Expected<std::string> SharedGroups::pass(std::string object, Loading loading) {
+Error SharedGroups::pass(std::string& object, llvm::StringSet<>& seen) {
   CAIRN_ASSIGN(const elf::File file, elf::File::create(object));
   CAIRN_ASSIGN(const ArrayRef<Section> sections, file.sections());
   std::vector<bool> isHollow(sections.size());
@@ -64,16 +70,38 @@ Expected<std::string> SharedGroups::pass(std::string object, Loading loading) {
     if (words.empty() || words.front() != GRP_COMDAT || signature.empty())
       continue;
     signatures.push_back(signature);
-    if (offered_.contains(signature))
+    if (loaded_.contains(signature) || seen.contains(signature))
       for (const uint32_t member : words.drop_front())
         if (member < sections.size())
-          isHollow[member] = isReadOnlyIfKept(sections[member]);
+          isHollow[member] = canBeHollow(sections[member]);
   }
-  if (loading == Loading::Certain)
-    offered_.insert_range(signatures);
+  seen.insert_range(signatures);
   if (!llvm::is_contained(isHollow, true))
-    return object;
-  return rewrite(file, sections, isHollow);
+    return Error::success();
+  hasHollowed_ = true;
+  return rewrite(file, sections, isHollow).moveInto(object);
+}
+
+Error SharedGroups::passObject(std::string& object) {
+  CAIRN_TRY(forecast_.addObject(object));
+  return pass(object, loaded_);
+}
+
+Error SharedGroups::passArchive(llvm::MutableArrayRef<std::string> members, Extraction extraction) {
+  CAIRN_ASSIGN(const std::vector<size_t> order, forecast_.addArchive(members, extraction));
+  std::vector<bool> isLoaded(members.size());
+  for (const size_t index : order) {
+    isLoaded[index] = true;
+    CAIRN_TRY(pass(members[index], loaded_));
+  }
+  for (size_t index = 0; index < members.size(); ++index)
+    if (!isLoaded[index])
+      CAIRN_TRY(pass(members[index], unloaded_));
+  return Error::success();
+}
+
+bool isFreeOfHollowGroups(StringRef output) {
+  return output.starts_with(ElfMagic) && !output.contains(hollowMark());
 }
 
 } // namespace cairn

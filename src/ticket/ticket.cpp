@@ -41,17 +41,11 @@ Expected<std::vector<Definition>> definitionsOf(const elf::File& file) {
     if (name.starts_with(".gnu.lto_") || name == ".llvm.lto" || name.ends_with(".dwo") ||
         name == "__clangast")
       return makeError("other tools read its section " + name);
-    if (section.sh_type != SHT_SYMTAB)
-      continue;
-    CAIRN_ASSIGN(const StringRef names, file.getStringTableForSymtab(section, sections));
-    CAIRN_ASSIGN(const auto symbols, file.symbols(&section));
-    for (const auto& symbol : symbols) {
-      if (symbol.getBinding() == STB_LOCAL || symbol.isUndefined())
-        continue;
-      CAIRN_ASSIGN(const StringRef symbolName, symbol.getName(names));
-      definitions.push_back({symbolName, symbol.getType() == STT_TLS});
-    }
   }
+  CAIRN_TRY(elf::forEachGlobal(file, [&](StringRef name, const elf::Types::Sym& symbol) {
+    if (!symbol.isUndefined())
+      definitions.push_back({name, symbol.getType() == STT_TLS});
+  }));
   return definitions;
 }
 

@@ -81,24 +81,34 @@ TEST_P(Tickets, InAnArchiveGiveWayToTheArchiveOfObjects) {
   }
 }
 
-TEST_P(Tickets, OnlyACertainObjectMakesLaterGroupsHollow) {
+TEST_P(Tickets, AMemberThatIsNotLoadedMakesNoLaterObjectHollow) {
   const std::string object = compile();
   SharedGroups groups;
-  EXPECT_EQ(must(groups.pass(object, Loading::OnDemand)), object);
-  EXPECT_EQ(must(groups.pass(object, Loading::Certain)), object);
-  EXPECT_LT(must(groups.pass(object, Loading::OnDemand)).size(), object.size());
+  std::array members{object, object};
+  must(groups.passArchive(members, Extraction::InPasses));
+  EXPECT_EQ(members[0], object);
+  EXPECT_LT(members[1].size(), object.size());
+
+  std::string first = object, second = object;
+  must(groups.passObject(first));
+  must(groups.passObject(second));
+  EXPECT_EQ(first, object);
+  EXPECT_EQ(second, members[1]);
+  EXPECT_TRUE(isFreeOfHollowGroups(first));
+  EXPECT_FALSE(isFreeOfHollowGroups(second));
 }
 
 TEST_P(Tickets, DamagedFilesGiveErrorsOrBoundedResults) {
   const std::string object = compile(), library = archive("ar", object, object);
   SharedGroups groups;
-  must(groups.pass(object, Loading::Certain));
+  std::string first = object;
+  must(groups.passObject(first));
   for (int round = 0; round < 5000; ++round) {
-    const std::string bytes = damaged(object);
+    std::string bytes = damaged(object);
     if (const auto ticket = makeTicket(bytes, "a.o", "payload"))
       ASSERT_EQ(must(payloadOf(*ticket)), "payload");
-    ASSERT_LT(orNothing(groups.pass(bytes, Loading::OnDemand)).value_or("").size(),
-              object.size() * 100);
+    llvm::consumeError(groups.passArchive(bytes, Extraction::DepthFirst));
+    ASSERT_LT(bytes.size(), object.size() * 100);
 
     const std::string broken = damaged(library);
     size_t size = 0;
