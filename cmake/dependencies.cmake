@@ -36,6 +36,7 @@ cairn_import(llvm_option libLLVMOption.a dep::llvm_support)
 cairn_import(llvm_static libclangOptions.a dep::llvm_option)
 
 cairn_import(llvm_shared libLLVM.so)
+cairn_import(clang_options libclangOptions.a dep::llvm_shared)
 cairn_import(clang_shared libclang-cpp.so dep::llvm_shared)
 
 # Only the courier loads these.

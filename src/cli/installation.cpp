@@ -6,13 +6,15 @@
 namespace cairn {
 namespace {
 
-std::string privateFile(StringRef name) {
-  using llvm::sys::path::parent_path;
-  const std::string launcher = realPath("/proc/self/exe").value_or("");
-  return (parent_path(parent_path(launcher)) + "/lib/cairn/" + name).str();
-}
+std::string privateFile(StringRef name) { return findPrivateFolder() + "/" + name.str(); }
 
 } // namespace
+
+std::string findPrivateFolder() {
+  using llvm::sys::path::parent_path;
+  const std::string launcher = realPath("/proc/self/exe").value_or("");
+  return (parent_path(parent_path(launcher)) + "/lib/cairn").str();
+}
 
 WorkerPaths findWorkerPaths() { return {privateFile("cairn-worker"), CAIRN_CLANG}; }
 

@@ -5,6 +5,7 @@
 
 namespace cairn {
 
+std::string findPrivateFolder();
 WorkerPaths findWorkerPaths();
 /// Says on stderr what is lost, if the worker cannot stand in for clang. It takes as long as
 /// starting clang.

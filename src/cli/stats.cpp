@@ -58,6 +58,8 @@ void printJson(const Counters& counters, const StoreUsage& usage, const Settings
     json.attribute("prefix_fallbacks", counters[Total::PrefixFallbacks]);
     json.attribute("fragments_reused", counters[Total::FragmentsReused]);
     json.attribute("fragments_compiled", counters[Total::FragmentsCompiled]);
+    json.attribute("functions_compiled", counters[Total::FunctionsCompiled]);
+    json.attribute("functions_promoted", counters[Total::FunctionsPromoted]);
     json.attribute("time_saved_ms", counters[Total::SavedMicroseconds] / 1000);
     json.attribute("store_bytes", usage.totalBytes);
     json.attribute("source_bytes", usage.sourceBytes);
@@ -131,6 +133,10 @@ void printTable(const Counters& counters, const StoreUsage& usage, const Setting
   printRow("Bypasses", counters[Total::Bypasses]);
   for (const BypassReason reason : countedReasons<BypassReason>(counters))
     printRow(("  " + nameOf(reason)).str(), counters[reason], describe(reason));
+  printIfAny(
+      "Functions compiled", counters[Total::FunctionsCompiled],
+      llvm::formatv("by 'cairn run'; {0} promoted as hot", counters[Total::FunctionsPromoted])
+          .str());
   printRemotes(counters, settings);
   printRow("Time saved",
            formatDuration(std::chrono::microseconds(counters[Total::SavedMicroseconds])));

@@ -4,6 +4,7 @@
 #include "cli/inspect.h"
 #include "cli/maintain.h"
 #include "cli/materialize.h"
+#include "cli/run.h"
 #include "cli/start_tuner.h"
 #include "cli/stats.h"
 #include "job/claim.h"
@@ -20,7 +21,7 @@ constexpr int usageStatus = 2;
 
 constexpr auto names =
     std::to_array<StringRef>({"check", "clear", "config", "exec", "explain", "gc", "help",
-                              "materialize", "server", "show", "stats", "tune"});
+                              "materialize", "run", "server", "show", "stats", "tune"});
 
 constexpr const char* description =
     R"(cairn makes C and C++ builds faster, with the compiler's exact output.
@@ -43,6 +44,7 @@ struct Choice {
   std::string output;
   StatsOptions stats;
   Generator generator;
+  RunOptions run;
   tune::Request tuning;
 };
 
@@ -57,6 +59,19 @@ void defineExec(CLI::App& app, Generator& generator) {
     if (generator.arguments.empty())
       throw CLI::RequiredError("A command after --");
   });
+}
+
+void defineRun(CLI::App& app, RunOptions& options) {
+  CLI::App& run = *app.add_subcommand("run", "Run C and C++ sources, with no build");
+  run.footer("Give clang's flags and the sources, or a program that was linked through cairn. The "
+             "program's arguments follow \"--\".");
+  run.add_flag("--watch", options.watch, "Put each saved change into the running program");
+  CLI::Option* on =
+      run.add_option("--on", options.on, "Run it through this command, such as 'ssh HOST'")
+          ->check([](const std::string& command) { return command.empty() ? "is empty" : ""; });
+  run.add_flag("--sandbox", options.sandbox,
+               "Run it with no network, and only this folder in sight, read-only")
+      ->excludes(on);
 }
 
 void defineTune(CLI::App& command, tune::Request& request) {
@@ -91,6 +106,7 @@ void define(CLI::App& app, Choice& choice) {
       ->add_option("ID|OUTPUT", choice.operand, "A cairn:// id, or an output file")
       ->required();
   defineExec(app, choice.generator);
+  defineRun(app, choice.run);
   CLI::App* ticket = add(app, "materialize", "Turn a ticket into an ordinary object",
                          [&](const Settings& settings) {
                            return materialize(settings, choice.operand, choice.output);
@@ -129,18 +145,24 @@ int runSubcommand(int argc, char** argv) {
   app.footer(footer);
   if (argc == 2 && StringRef(argv[1]) == "help")
     return app.exit(CLI::CallForHelp());
-  // A generator's command is not for this parser.
+  // A generator's command and clang's flags are not for this parser.
   const std::vector<std::string> words(argv, argv + argc);
-  const auto dashes = argc > 1 && words[1] == "exec" ? llvm::find(words, "--") : words.end();
-  if (dashes != words.end())
-    choice.generator.arguments.assign(dashes + 1, words.end());
+  std::vector<std::string> own = words;
+  if (const auto dashes = llvm::find(own, "--"); dashes != own.end() && own[1] == "exec") {
+    choice.generator.arguments.assign(dashes + 1, own.end());
+    own.erase(dashes, own.end());
+  } else if (argc > 1 && own[1] == "run") {
+    takeRunWords(own, choice.run);
+  }
   try {
-    app.parse(static_cast<int>(dashes - words.begin()), argv);
+    app.parse(static_cast<int>(own.size()), toArgv(own).data());
   } catch (const CLI::ParseError& error) {
     return app.exit(error) == 0 ? 0 : usageStatus;
   }
   if (app.got_subcommand("exec"))
     return execGenerator(std::move(choice.generator), words);
+  if (app.got_subcommand("run"))
+    return runProgram(std::move(choice.run));
   if (!choice.action) {
     llvm::errs() << app.help();
     return usageStatus;

@@ -2,7 +2,7 @@ cairn_library(fragments
   SOURCES assembly.cpp backend.cpp census.cpp data_module.cpp debug_assembly.cpp debug_stubs.cpp
           debug_survey.cpp description_reader.cpp dwarf_sections.cpp elf_reader.cpp elf_writer.cpp
           entry_writer.cpp fingerprint.cpp function_entries.cpp ir_writer.cpp liveness.cpp
-          loose_numbers.cpp module_copier.cpp object_merger.cpp obstacle.cpp sharing.cpp
+          loose_numbers.cpp module_copier.cpp object_emitter.cpp object_merger.cpp obstacle.cpp sharing.cpp
           skeleton.cpp suitability.cpp supply.cpp symbols.cpp unit_compiler.cpp warnings.cpp
           workers.cpp
   USES cairn_job dep::llvm_shared)

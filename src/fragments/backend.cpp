@@ -2,11 +2,9 @@
 // module. That alone would cost more than compiling most functions.
 #include "fragments/backend.h"
 
-#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include "fragments/object_emitter.h"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/LegacyPassManager.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SaveAndRestore.h>
@@ -44,37 +42,6 @@ void setOptions(StringRef Option::* value) {
       option->addOccurrence(0, each.name, each.*value);
 }
 
-bool hasAssembly(const llvm::Module& module) {
-  for (const llvm::Function& function : module)
-    for (const llvm::Instruction& instruction : llvm::instructions(function))
-      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-          call && call->isInlineAsm())
-        return true;
-  return false;
-}
-
-struct CodeGenerator {
-  llvm::SmallString<0> object;
-  llvm::raw_svector_ostream out{object};
-  llvm::legacy::PassManager passes;
-};
-
-Expected<std::unique_ptr<CodeGenerator>> makeCodeGenerator(const Toolchain& toolchain) {
-  llvm::TargetMachine& machine = toolchain.machine;
-  const llvm::TargetOptions& options = machine.Options;
-  auto generator = std::make_unique<CodeGenerator>();
-  llvm::legacy::PassManager& passes = generator->passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(toolchain.library));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
-                                                 options.FloatABIType, options.EABIVersion,
-                                                 options.MCOptions.ABIName, options.VecLib));
-  if (machine.addPassesToEmitFile(passes, generator->out, nullptr,
-                                  llvm::CodeGenFileType::ObjectFile))
-    return makeError("the target cannot write objects");
-  return generator;
-}
-
 } // namespace
 
 struct Backend::State {
@@ -87,11 +54,8 @@ struct Backend::State {
   llvm::CGSCCAnalysisManager groups;
   llvm::ModuleAnalysisManager modules;
   std::shared_ptr<bool> isInUse = std::make_shared<bool>(true);
-  /// Building one takes as long as compiling a small function, and LLVM resets them after a module
-  /// (`llc -compile-twice`). Two things stay with the AsmPrinter: whether that module had unwind
-  /// tables, so there is one for each answer; and its count for `%=`, so assembly code gets its
-  /// own.
-  std::array<std::unique_ptr<CodeGenerator>, 2> generators;
+  ObjectEmitter emitter{toolchain.machine, toolchain.library};
+
   void run(llvm::ModulePassManager passes, llvm::Module& module) {
     passes.run(module, modules);
     loops.clear();
@@ -137,18 +101,7 @@ void Backend::optimize(llvm::Module& module) {
 }
 
 Expected<std::string> Backend::emitObject(llvm::Module& module) {
-  const bool unwinds = llvm::any_of(module, [](const llvm::Function& function) {
-    return !function.isDeclarationForLinker() && function.needsUnwindTableEntry();
-  });
-  std::unique_ptr<CodeGenerator> own;
-  std::unique_ptr<CodeGenerator>& generator =
-      hasAssembly(module) ? own : state_->generators[unwinds ? 1 : 0];
-  if (!generator) {
-    CAIRN_ASSIGN(generator, makeCodeGenerator(state_->toolchain));
-  }
-  generator->object.clear();
-  generator->passes.run(module);
-  return std::string(generator->object);
+  return state_->emitter.emit(module);
 }
 
 } // namespace cairn::fragments

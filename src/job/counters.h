@@ -28,6 +28,8 @@ enum class Total : uint8_t {
   RemoteHits,
   PrefixCompiles,
   PrefixFallbacks,
+  FunctionsCompiled,
+  FunctionsPromoted,
 };
 
 class Counters {

@@ -12,4 +12,9 @@ namespace cairn {
 /// with a bypassError if the last option lacks its value.
 Expected<llvm::opt::InputArgList> parseDriverOptions(ArrayRef<std::string> arguments);
 
+/// Whether the option is one of these, or in one of these groups.
+inline bool isAny(const llvm::opt::Arg& option, std::initializer_list<clang::options::ID> ids) {
+  return llvm::any_of(ids, [&](clang::options::ID id) { return option.getOption().matches(id); });
+}
+
 } // namespace cairn

@@ -64,10 +64,6 @@ constexpr auto pathLists =
 /// The linker's flags that name a file for it to write.
 constexpr auto linkerOutputs = std::to_array<StringRef>({"--dependency-file=", "-Map=", "--Map="});
 
-bool isAny(const Arg& option, std::initializer_list<ID> ids) {
-  return llvm::any_of(ids, [&](ID id) { return option.getOption().matches(id); });
-}
-
 std::optional<PrefixMap> asPrefixMap(const Arg& option) {
   const bool mapsMacros = isAny(option, {OPT_ffile_prefix_map_EQ, OPT_fmacro_prefix_map_EQ});
   const bool mapsDebugInfo = isAny(option, {OPT_ffile_prefix_map_EQ, OPT_fdebug_prefix_map_EQ});

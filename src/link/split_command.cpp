@@ -13,10 +13,6 @@ namespace {
 using namespace clang::options;
 using llvm::opt::Arg;
 
-bool isAny(const Arg& option, std::initializer_list<ID> ids) {
-  return llvm::any_of(ids, [&](ID id) { return option.getOption().matches(id); });
-}
-
 /// A driver that goes on to link names such things after the program, not after the object.
 bool dependsOnOutputName(const Arg& option, StringRef flag, CompilerFamily family) {
   if (family == CompilerFamily::Clang && flag.starts_with("-flto"))

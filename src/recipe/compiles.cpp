@@ -13,7 +13,6 @@
 #include <deque>
 
 #include <poll.h>
-#include <sys/syscall.h>
 #include <unistd.h>
 
 namespace cairn {
@@ -54,7 +53,7 @@ Expected<Compiles::Running> Compiles::start(const Command& command, size_t index
   ProcessSpec spec = throughCairn(launcher_, command);
   spec.redirects = {{nothing.get(), STDIN_FILENO}};
   CAIRN_ASSIGN(const pid_t process, spawn(spec));
-  Fd ending(static_cast<int>(::syscall(SYS_pidfd_open, process, 0)));
+  Fd ending = watchEnd(process);
   if (!ending)
     return systemError("cannot watch a compile");
   return Running{index, command.arguments.back(), std::move(claim), process, std::move(ending)};

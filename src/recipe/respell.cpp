@@ -13,10 +13,6 @@ using namespace clang::options;
 using llvm::opt::Arg;
 using Words = std::vector<std::string>;
 
-bool isAny(const Arg& option, std::initializer_list<ID> ids) {
-  return llvm::any_of(ids, [&](ID id) { return option.getOption().matches(id); });
-}
-
 bool writesSecondFile(const Arg& option) {
   return isAny(option,
                {OPT_M_Group, OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ, OPT_fmodule_output,

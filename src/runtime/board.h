@@ -28,8 +28,11 @@ constexpr uint64_t slotDistance = 0x1000'0000;
 constexpr Range boardRange{0x0100'0000, imageBase};
 
 namespace area {
-/// Private to each process and zero at first: variables that the image does not have.
+/// Variables that the image does not have. Each process maps them privately, so it sees the board's
+/// bytes on a page until it writes there. Hence no two with an initial value share a page.
 constexpr Range variables{0x0100'0000, 0x0200'0000};
+constexpr Range zeros{variables.start, 0x0180'0000};
+constexpr Range data{zeros.end, variables.end};
 constexpr Range constants{0x0200'0000, 0x0700'0000};
 constexpr Range frames{0x0700'0000, 0x0800'0000}; ///< A Frame for each granule of `code`.
 constexpr Range spareSlots{0x0800'0000, 0x0840'0000};
@@ -50,6 +53,9 @@ struct BakedBody {
   uint64_t stub;
   uint64_t body;
 };
+
+/// A function is hot after this many calls and turns of its loops.
+constexpr uint32_t hotHeat = 50'000;
 
 /// No two bodies share one.
 constexpr uint64_t codeGranule = 64;

@@ -8,6 +8,7 @@
 #include <cstdlib>
 
 #include <spawn.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -88,6 +89,8 @@ Expected<ExitStatus> waitFor(pid_t child) {
       return systemError("cannot wait for process " + Twine(child));
   return status;
 }
+
+Fd watchEnd(pid_t process) { return Fd(static_cast<int>(::syscall(SYS_pidfd_open, process, 0))); }
 
 Expected<CapturedRun> runCaptured(ProcessSpec spec) {
   CAIRN_ASSIGN(const Fd in, memoryFile("stdin"));

@@ -44,6 +44,9 @@ struct ExitStatus {
 Expected<pid_t> spawn(const ProcessSpec& spec);
 Expected<ExitStatus> waitFor(pid_t child);
 
+/// A descriptor that is readable once the process has ended. None if it is gone, with errno set.
+Fd watchEnd(pid_t process);
+
 struct CapturedRun {
   ExitStatus status;
   std::string out;

@@ -1,0 +1,56 @@
+#include "jit/image_record.h"
+
+#include "recipe/scratch.h"
+#include "runtime/local_host.h"
+
+namespace cairn::jit {
+
+std::vector<ObjectId> referencesOf(const ImageRecord& record) {
+  std::vector<ObjectId> ids = record.facts;
+  ids.push_back(record.bodies);
+  for (const ImageRecord::File& file : record.files)
+    ids.push_back(file.content);
+  return ids;
+}
+
+ActionKey imageKey(const Plan& plan, const ObjectId& jit) {
+  return {Hasher("image")
+              .add(jit)
+              .add(encode(plan))
+              .add(encode(variablesNamed({"LIBRARY_PATH", "LD_RUN_PATH"})))
+              .finish()};
+}
+
+std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key) {
+  auto record = find<ImageRecord>(space.store, key);
+  if (!record || record->facts.size() != plan.links.size() ||
+      record->products.size() != plan.sources.size())
+    return std::nullopt;
+  for (const auto& [link, id] : llvm::zip_equal(plan.links, record->facts)) {
+    const auto facts = load<FactList>(space.store, id);
+    const auto visit = orNothing(Visit::to(link.command.directory));
+    const ActionKey owner{Hasher("image link").add(key).add(link.name).finish()};
+    if (!facts || !visit || !space.checker.findChanges(*facts, owner).empty())
+      return std::nullopt;
+  }
+  space.store.markUsed(key);
+  return record;
+}
+
+Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const ImageRecord& record) {
+  std::vector<runtime::Launch::File> files;
+  for (const ImageRecord::File& file : record.files) {
+    CAIRN_ASSIGN(std::string bytes, loadContent(store, file.content));
+    files.push_back({file.name, std::move(bytes)});
+  }
+  return files;
+}
+
+Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files) {
+  for (const runtime::Launch::File& file : files)
+    if (!runtime::placeFile(folder, file))
+      return systemError("cannot write " + folder + "/" + file.name);
+  return Error::success();
+}
+
+} // namespace cairn::jit

@@ -1,0 +1,55 @@
+// What the store keeps of a plan's latest image. While the products and the facts are the same, the
+// launcher starts it with no compiler at hand.
+#pragma once
+
+#include "jit/plan.h"
+#include "job/schema.h"
+#include "runtime/host.h"
+
+namespace cairn::jit {
+
+/// A compiled function that an image holds.
+struct BakedBody {
+  std::string name;
+  SourceIndex source = 0;
+  Level level = Level::Tiered;
+  ActionKey unit;
+
+  bool operator==(const BakedBody&) const = default;
+  static auto fields(auto& self) { return std::tie(self.name, self.source, self.level, self.unit); }
+};
+
+struct ImageRecord {
+  struct File {
+    std::string name;
+    ObjectId content;
+
+    static auto fields(auto& self) { return std::tie(self.name, self.content); }
+  };
+
+  std::vector<File> files;        ///< The image, and then its libraries.
+  std::vector<ObjectId> products; ///< Of each source.
+  std::vector<ObjectId> facts;    ///< Of each link, about all else that it read.
+  ObjectId bodies;                ///< An encoded vector of BakedBody.
+  bool isWhole = false;           ///< Whether it has every function, and no stubs.
+
+  static auto fields(auto& self) {
+    return std::tie(self.files, self.products, self.facts, self.bodies, self.isWhole);
+  }
+};
+
+std::vector<ObjectId> referencesOf(const ImageRecord& record);
+
+/// `jit` is the content id of the program that makes images.
+ActionKey imageKey(const Plan& plan, const ObjectId& jit);
+
+/// Nothing unless the facts of its links hold. It changes the working directory meanwhile.
+std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key);
+
+Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const ImageRecord& record);
+Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files);
+
+} // namespace cairn::jit
+
+template <>
+inline constexpr llvm::StringRef cairn::schemaTag<cairn::jit::ImageRecord> = "cairn image\n";

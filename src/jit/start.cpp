@@ -1,0 +1,142 @@
+#include "jit/start.h"
+
+#include "job/claim.h"
+#include "job/outputs.h"
+#include "recipe/compiles.h"
+#include "recipe/scratch.h"
+#include "runtime/local_host.h"
+#include "support/channel.h"
+
+#include <unistd.h>
+
+namespace cairn::jit {
+namespace {
+
+std::string jitIn(const std::string& privateFolder) { return privateFolder + "/cairn-jit"; }
+
+Expected<Fd> fileWith(StringRef bytes) {
+  CAIRN_ASSIGN(Fd file, memoryFile("cairn"));
+  CAIRN_TRY(writeAll(file.get(), bytes));
+  return file;
+}
+
+Error becomeSupervisor(const Invocation& invocation) {
+  CAIRN_ASSIGN(const Fd file, fileWith(encode(invocation)));
+  ::fcntl(file.get(), F_SETFD, 0);
+  return replaceProcess(jitIn(invocation.privateFolder), {"cairn-jit", std::to_string(file.get())});
+}
+
+/// It must not be a child of the program, which may wait for all of those, nor hold its streams.
+Error startInBackground(const Invocation& invocation) {
+  CAIRN_ASSIGN(const Fd file, fileWith(encode(invocation)));
+  CAIRN_ASSIGN(const Fd nothing, openFile("/dev/null", O_RDWR));
+  ProcessSpec spec{jitIn(invocation.privateFolder), {"cairn-jit", std::to_string(file.get())}};
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    spec.redirects.push_back({nothing.get(), stream});
+  const Handover& handover = *invocation.handover;
+  const std::vector kept{file.get(), handover.scratchLock, handover.listener, handover.channel};
+  for (const int fd : kept)
+    spec.redirects.push_back({fd, fd});
+
+  const pid_t parent = ::fork();
+  if (parent < 0)
+    return systemError("cannot start " + spec.program);
+  if (parent == 0) {
+    std::vector open = kept;
+    open.push_back(nothing.get());
+    closeAllBut(open);
+    ::setpgid(0, 0); // Out of Ctrl-C's reach.
+    ::_exit(llvm::errorToBool(spawn(spec).takeError()) ? 1 : 0);
+  }
+  llvm::consumeError(waitFor(parent).takeError());
+  return Error::success();
+}
+
+/// Puts the image into `folder`. False if a compile or the link has failed.
+Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invocation& invocation,
+                          const Channel& channel, const std::string& folder) {
+  const Plan& plan = invocation.plan;
+  const auto lost = [&](Error error) {
+    return makeError(jitIn(invocation.privateFolder) +
+                     " has failed: " + toString(std::move(error)));
+  };
+  std::vector<ObjectId> products(plan.sources.size());
+  const auto pass = [&](size_t source, const Product& product) -> Error {
+    products[source] = product.content;
+    CAIRN_ASSIGN(const Fd bytes, product.bytes ? fileWith(*product.bytes) : Fd());
+    Error error = channel.send(
+        Progress(Compiled{static_cast<SourceIndex>(source), product.content}), bytes.get());
+    return error ? lost(std::move(error)) : Error::success();
+  };
+  CAIRN_ASSIGN(const bool compiled, Compiles(space, settings, invocation.launcher)
+                                        .run(plan.compiles(), Compiles::Messages::All, pass));
+  if (!compiled)
+    return false;
+
+  awaitBackground(settings.folder, invocation.image);
+  AllCompiled outcome;
+  if (!settings.recache && !settings.disable)
+    outcome.stored = findImage(space, plan, invocation.image);
+  if (outcome.stored && outcome.stored->products == products) {
+    if (auto files = orNothing(loadFiles(space.store, *outcome.stored))) {
+      files->push_back({runtime::currentMarkName});
+      CAIRN_TRY(placeFiles(folder, *files));
+      outcome.isCurrent = true;
+    }
+  }
+  if (Error error = channel.send(Progress(outcome)))
+    return lost(std::move(error));
+  if (!space.pending.empty())
+    llvm::consumeError(space.store.commit(space.pending));
+  if (outcome.isCurrent)
+    return true;
+  Expected<Placed> placed = channel.receive<Placed>();
+  if (!placed)
+    return lost(placed.takeError());
+  if (!placed->succeeded)
+    printError(StringRef(placed->messages).rtrim().str() + "\n");
+  return placed->succeeded;
+}
+
+} // namespace
+
+Error startProgram(const Settings& settings, const Request& request,
+                   std::vector<std::string> arguments, Place place) {
+  CAIRN_ASSIGN(std::unique_ptr<Store> store, Store::open(settings.folder, settings.maxSize));
+  Workspace space(*store);
+  Invocation invocation{.arguments = std::move(arguments),
+                        .place = std::move(place),
+                        .launcher = realPath("/proc/self/exe").value_or("cairn"),
+                        .privateFolder = request.privateFolder};
+  CAIRN_ASSIGN(invocation.plan, makePlan(space, request));
+  if (!invocation.plan.foreignDriver.program.empty() && invocation.place.on.empty())
+    return makeError("the program is for another architecture; say with --on where it can run");
+  CAIRN_ASSIGN(const FileDigest jit, space.digests.of(jitIn(request.privateFolder)));
+  invocation.jit = jit.content;
+  invocation.image = imageKey(invocation.plan, jit.content);
+  if (request.watch || !invocation.place.isHere() || !settings.server) {
+    llvm::consumeError(store->commit(space.pending));
+    return becomeSupervisor(invocation);
+  }
+
+  CAIRN_ASSIGN(const Scratch scratch, Scratch::create(settings.folder));
+  Fd listener(runtime::listenIn(scratch.path()));
+  if (!listener)
+    return systemError("cannot make a socket in " + scratch.path());
+  CAIRN_ASSIGN(auto channels, Channel::makePair());
+  invocation.handover = {::getpid(), scratch.path(), scratch.lock(), listener.get(),
+                         channels.second.fd()};
+  CAIRN_TRY(startInBackground(invocation));
+  channels.second = {};
+  listener.reset();
+
+  CAIRN_ASSIGN(const bool isPlaced,
+               placeImage(space, settings, invocation, channels.first, scratch.path()));
+  if (!isPlaced)
+    return Error::success();
+  const std::string image = scratch.path() + "/" + invocation.plan.links.back().name;
+  invocation.arguments.insert(invocation.arguments.begin(), image);
+  return replaceProcess(image, invocation.arguments);
+}
+
+} // namespace cairn::jit
