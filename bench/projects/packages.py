@@ -12,20 +12,29 @@ from bench.projects import debian
 
 Words = Sequence[str]
 
+HARDENING = (
+    "-fstack-protector-strong -Wformat -Werror=format-security -Wdate-time -D_FORTIFY_SOURCE=2"
+)
+
 
 @dataclass(frozen=True)
 class Toolchain:
     compiler: Compiler
     flags: str = "-O2 -g"
     libcxx: bool = False
+    hardened: bool = False
+    """With the further flags of dpkg-buildflags, which map `root` away."""
+    root: Path = Path()
 
     @property
     def label(self) -> str:
-        return f"{self.compiler.value[0]} {self.flags}{', libc++' * self.libcxx}"
+        extras = ", libc++" * self.libcxx + ", Debian's flags" * self.hardened
+        return f"{self.compiler.value[0]} {self.flags}{extras}"
 
     @property
     def flag_variables(self) -> list[str]:
-        return [f"CFLAGS={self.flags}", f"CXXFLAGS={self.flags}{' -stdlib=libc++' * self.libcxx}"]
+        flags = self.flags + f" -ffile-prefix-map={self.root}=. {HARDENING}" * self.hardened
+        return [f"CFLAGS={flags}", f"CXXFLAGS={flags}{' -stdlib=libc++' * self.libcxx}"]
 
     @property
     def variables(self) -> list[str]:
@@ -48,8 +57,22 @@ def _make(tools: Toolchain, *goals: str) -> Steps:
     return Steps("make", ["true"], [*make, *goals], [*make, "test"])
 
 
-def _configure(tools: Toolchain, system: str = "autotools") -> Steps:
-    return Steps(system, ["env", *tools.variables, "./configure"], ["make"], ["make", "check"])
+def _configure(tools: Toolchain, *options: str, system: str = "autotools") -> Steps:
+    configure = ["env", *tools.variables, "./configure", *options]
+    return Steps(system, configure, ["make"], ["make", "check"])
+
+
+def _busybox(tools: Toolchain) -> Steps:
+    """With a few applets whose tests need neither root nor a network."""
+    applets = ("bc", "cut", "grep", "sed", "sort", "tr", "uniq")
+    options = [*map(str.upper, applets), "BUSYBOX", "SHOW_USAGE", "EGREP", "FEATURE_SORT_BIG"]
+    enable = rf"s/^# (CONFIG_({'|'.join(options)})) is not set/\1=y/"
+    compiler = f"cairn {tools.compiler.value[0]}"
+    make = ["env", "KCONFIG_NOTIMESTAMP=1", "make", f"CC={compiler}", f"HOSTCC={compiler}"]
+    configure = f'"$@" allnoconfig && sed -Ei "{enable}" .config && yes "" | "$@" oldconfig'
+    test = ["env", "-Ctestsuite", "./runtest", *applets]
+    build = [*make, f"CFLAGS={tools.flags}"]
+    return Steps("Kbuild", ["sh", "-c", configure, "sh", *make], build, test)
 
 
 def _meson(tools: Toolchain, *options: str) -> Steps:
@@ -114,13 +137,27 @@ PACKAGES = {
     "zlib": Package(
         "zlib",
         CLANG,
-        lambda tools: _configure(tools, "configure, make"),
+        lambda tools: _configure(tools, system="configure, make"),
         ("inflate.c", "inflate.c", "trees.c", "inftrees.h"),
     ),
     "jansson": Package(
         "jansson", CLANG, _configure, ("src/load.c", "src/load.c", "src/dump.c", "src/utf.h")
     ),
-    "libyaml": Package("libyaml", GCC, _configure, ("src/reader.c", "src/loader.c")),
+    "libyaml": Package(
+        "libyaml",
+        Toolchain(Compiler.GCC, hardened=True),
+        _configure,
+        ("src/reader.c", "src/loader.c"),
+    ),
+    "xz": Package(
+        "xz-utils",
+        Toolchain(Compiler.CLANG, hardened=True),
+        lambda tools: _configure(tools, "--disable-nls", "--disable-doc"),
+        ("src/liblzma/common/index.c", "src/liblzma/common/index.c", "src/xz/coder.c"),
+    ),
+    "busybox": Package(
+        "busybox", CLANG, _busybox, ("editors/sed.c", "editors/sed.c", "libbb/xfuncs.c")
+    ),
     "cjson": Package(
         "cjson",
         GCC,
@@ -139,7 +176,7 @@ PACKAGES = {
         "fribidi",
         GCC,
         lambda tools: _meson(tools, "-Ddocs=false"),
-        ("lib/fribidi-run.c", "lib/fribidi-arabic.c", "lib/run.h"),
+        ("lib/fribidi-run.c", "lib/fribidi-arabic.c"),
     ),
     "jsoncpp": Package(
         "libjsoncpp",

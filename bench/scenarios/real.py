@@ -95,8 +95,9 @@ class Trial:
         (self.folder / "bin").mkdir()
 
     def checkout(self, path: str, toolchain: packages.Toolchain | None = None) -> Checkout:
-        steps = self.package.steps(toolchain or self.package.toolchain)
-        return Checkout(self.folder / path, self.sources, steps)
+        root = self.folder / path
+        steps = self.package.steps(replace(toolchain or self.package.toolchain, root=root))
+        return Checkout(root, self.sources, steps)
 
     def run(self, checkout: Checkout, tool: Tool, command: Words) -> str:
         """What the command prints on both streams."""
