@@ -26,8 +26,8 @@ cairn clear >/dev/null
 "${cc[@]}"
 explained evicted
 contains "$(cd inc && cairn explain)" evicted
-cairn clang-22 -Iinc -shared a.c -o a.so
-contains "$(cairn explain a.so)" 'link: the command both compiles and links'
+cairn clang-22 -Iinc -E a.c -o a.i
+contains "$(cairn explain a.i)" 'preprocess: the command only preprocesses or checks'
 if cairn explain never.o 2>message; then fail "explains a file that was never built"; fi
 contains "$(<message)" 'no job for never.o'
 

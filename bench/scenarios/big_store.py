@@ -8,18 +8,18 @@ from bench.harness.process import BenchError, output, program
 from bench.harness.session import Session, reference
 
 
-def _build_filler(cairn: Path) -> Path:
+def build_filler(cairn: Path) -> Path:
     """The filler comes from cairn's own build, so that both use one store format."""
     folder = cairn.resolve().parents[1]
     if not (folder / "CMakeCache.txt").exists():
-        raise BenchError(f"big-store needs a cairn in its build folder, which {cairn} is not.")
+        raise BenchError(f"this scenario needs a cairn in its build folder, which {cairn} is not.")
     output([program("cmake"), "--build", folder, "--target", "fill_store"])
     return folder / "bin/fill_store"
 
 
 def run(session: Session) -> None:
     results = 2000 if session.options.quick else 100_000
-    filler = _build_filler(session.options.cairn)
+    filler = build_filler(session.options.cairn)
     rows = []
     with session.cairn() as small, session.cairn("cairn in a big store") as big:
         report.progress(f"big-store: storing {results:,} results")

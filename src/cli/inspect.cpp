@@ -9,7 +9,8 @@
 #include "job/schema.h"
 #include "job/tickets.h"
 
-#include <llvm/Support/FileSystem.h>
+#include <llvm/ADT/StringMap.h>
+#include <llvm/Support/MemoryBuffer.h>
 #include <llvm/Support/Path.h>
 
 namespace cairn {
@@ -22,12 +23,12 @@ std::string physicalPath(StringRef path) {
 }
 
 std::vector<JobReport> reportsFor(const Settings& settings, StringRef output) {
-  llvm::SmallString<256> directory;
-  std::ignore = llvm::sys::fs::current_path(directory);
-  const std::string path = canonicalOutput(directory, output), physical = physicalPath(path);
-  std::map<std::string, bool> isSame;
-  return readHistory(settings.folder, [&](const JobReport& report) {
-    if (llvm::sys::path::filename(report.output) != llvm::sys::path::filename(path))
+  const std::string path = canonicalOutput(orNothing(currentDirectory()).value_or(""), output);
+  const std::string physical = physicalPath(path);
+  const std::string ending = ("/" + llvm::sys::path::filename(path)).str();
+  llvm::StringMap<bool> isSame;
+  return readHistory(settings.folder, [&](const ReportHeading& report) {
+    if (!report.output.ends_with(ending))
       return false;
     const auto [place, isNew] = isSame.try_emplace(report.output);
     if (isNew)
@@ -38,11 +39,13 @@ std::vector<JobReport> reportsFor(const Settings& settings, StringRef output) {
 
 /// The id of the file's bytes, or of the object that it is a ticket for.
 std::optional<ObjectId> contentOf(StringRef path) {
-  const auto bytes = orNothing(readFile(path));
-  if (!bytes)
+  if (!statPath(path).value_or(FileStat()).isRegular())
     return std::nullopt;
-  const auto ticket = orNothing(Ticket::parse(*bytes));
-  return ticket ? ticket->object : objectId(*bytes);
+  const auto file = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
+  if (!file)
+    return std::nullopt;
+  const auto ticket = orNothing(Ticket::parse((*file)->getBuffer()));
+  return ticket ? ticket->object : objectId((*file)->getBuffer());
 }
 
 /// A program's link record may outlive its job.
@@ -58,28 +61,32 @@ Error showOutput(const Settings& settings, Store& store, StringRef output) {
   return Error::success();
 }
 
-/// The last miss, or else the last job.
-std::optional<JobReport> findLastOfInterest(const Settings& settings) {
-  std::optional<JobReport> miss, other;
-  readHistory(settings.folder, [&](const JobReport& report) {
-    (std::holds_alternative<MissReport>(report.outcome) ? miss : other) = report;
+/// Those for the output of the last miss, or else of the last job, up to that one.
+std::vector<JobReport> reportsOfInterest(const Settings& settings) {
+  FileTime time = 0;
+  std::string output;
+  bool isMiss = false;
+  readHistory(settings.folder, [&](const ReportHeading& report) {
+    if (report.isMiss() || !isMiss) {
+      time = report.time;
+      output = report.output;
+      isMiss = report.isMiss();
+    }
     return false;
   });
-  return miss ? miss : other;
+  const auto isIt = [&](const auto& report) { return report.time == time; };
+  std::vector<JobReport> reports =
+      output.empty() ? readHistory(settings.folder, isIt) : reportsFor(settings, output);
+  while (!reports.empty() && !isIt(reports.back()))
+    reports.pop_back();
+  return reports;
 }
 
 } // namespace
 
 Error explainOutput(const Settings& settings, StringRef output) {
-  std::vector<JobReport> reports;
-  if (!output.empty()) {
-    reports = reportsFor(settings, output);
-  } else if (const auto last = findLastOfInterest(settings)) {
-    if (!last->output.empty())
-      reports = reportsFor(settings, last->output);
-    llvm::erase_if(reports, [&](const JobReport& report) { return report.time >= last->time; });
-    reports.push_back(*last);
-  }
+  const std::vector<JobReport> reports =
+      output.empty() ? reportsOfInterest(settings) : reportsFor(settings, output);
   if (reports.empty())
     return makeError(
         output.empty() ? "no job is on record yet; build something through cairn first"

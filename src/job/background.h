@@ -3,7 +3,8 @@
 // whoever might notice that the result is not there yet waits for that claim.
 #pragma once
 
-#include "store/object.h"
+#include "job/settings.h"
+#include "store/store.h"
 
 namespace cairn {
 
@@ -15,5 +16,9 @@ constexpr uint64_t worthBackground = 1'000'000;
 /// not use the store afterwards. False if there can be no such child.
 bool runInBackground(const std::string& storeFolder, const ActionKey& key,
                      function_ref<void()> work);
+
+/// Keeps the store within its limit. Collecting a large one takes seconds, and is left to a child
+/// that nobody waits for.
+void trimStore(Store& store, const Settings& settings);
 
 } // namespace cairn

@@ -3,6 +3,7 @@
 #include "support/serial.h"
 
 #include <llvm/Support/Endian.h>
+#include <llvm/Support/MemoryBuffer.h>
 
 #include <cstdio>
 #include <cstring>
@@ -24,7 +25,8 @@ std::string oldPath(const std::string& storeFolder) { return storeFolder + "/cai
 /// Takes the next sound record's payload off the front of `rest`.
 std::optional<StringRef> takeRecord(StringRef& rest) {
   while (true) {
-    rest = rest.split(magic).second;
+    if (!rest.consume_front(magic))
+      rest = rest.split(magic).second;
     Header header;
     if (rest.size() < sizeof header)
       return std::nullopt;
@@ -57,15 +59,24 @@ Error appendToHistory(const std::string& storeFolder, uint64_t storeLimit,
   return Error::success();
 }
 
+bool ReportHeading::isMiss() const {
+  static const size_t miss = JobReport{.outcome = MissReport()}.outcome.index();
+  return outcome == miss;
+}
+
 std::vector<JobReport> readHistory(const std::string& storeFolder,
-                                   function_ref<bool(const JobReport&)> wanted) {
+                                   function_ref<bool(const ReportHeading&)> wanted) {
   std::vector<JobReport> reports;
   for (const std::string& path : {oldPath(storeFolder), currentPath(storeFolder)}) {
-    const std::string bytes = orNothing(readFile(path)).value_or("");
-    StringRef rest = bytes;
-    while (const auto payload = takeRecord(rest))
-      if (auto report = orNothing(decode<JobReport>(*payload)); report && wanted(*report))
+    // It is never shortened, so it can be mapped.
+    const auto file = llvm::MemoryBuffer::getFile(path, false, /*RequiresNullTerminator=*/false);
+    StringRef rest = file ? (*file)->getBuffer() : "";
+    while (const auto payload = takeRecord(rest)) {
+      ReportHeading heading;
+      Decoder(*payload).get(heading);
+      if (auto report = wanted(heading) ? orNothing(decode<JobReport>(*payload)) : std::nullopt)
         reports.push_back(std::move(*report));
+    }
   }
   return reports;
 }

@@ -14,8 +14,18 @@ namespace cairn {
 /// `storeLimit` is the store's size limit, of which the history takes at most a 32nd.
 Error appendToHistory(const std::string& storeFolder, uint64_t storeLimit, const JobReport& report);
 
+/// The first fields of a JobReport. A full history has over 100,000, too many to decode whole.
+struct ReportHeading {
+  FileTime time = 0;
+  StringRef output;
+  uint8_t outcome = 0; ///< Its index.
+
+  bool isMiss() const;
+  static auto fields(auto& self) { return std::tie(self.time, self.output, self.outcome); }
+};
+
 /// The reports that `wanted` accepts, oldest first.
 std::vector<JobReport> readHistory(const std::string& storeFolder,
-                                   function_ref<bool(const JobReport&)> wanted);
+                                   function_ref<bool(const ReportHeading&)> wanted);
 
 } // namespace cairn

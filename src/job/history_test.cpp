@@ -7,7 +7,7 @@ namespace cairn {
 namespace {
 
 std::vector<JobReport> readAll(const ScratchFolder& scratch) {
-  return readHistory(scratch.path("."), [](const JobReport&) { return true; });
+  return readHistory(scratch.path("."), [](const ReportHeading&) { return true; });
 }
 
 TEST(History, KeepsTheNewestWithinItsShareOfTheStore) {
@@ -21,6 +21,21 @@ TEST(History, KeepsTheNewestWithinItsShareOfTheStore) {
   EXPECT_LE(statPath(scratch.path("cairn.history"))->size +
                 statPath(scratch.path("cairn.history.old"))->size,
             20'100U);
+}
+
+TEST(History, HeadingsAgreeWithTheirReports) {
+  const ScratchFolder scratch;
+  for (const JobReport& report : {JobReport{1, "hit.o", HitReport()},
+                                  JobReport{2, "miss.o", MissReport()}, JobReport{3, "", Bypass()}})
+    must(appendToHistory(scratch.path("."), 0, report));
+  std::string seen;
+  const auto misses = readHistory(scratch.path("."), [&](const ReportHeading& heading) {
+    seen += std::to_string(heading.time) + heading.output.str();
+    return heading.isMiss();
+  });
+  EXPECT_EQ(seen, "1hit.o2miss.o3");
+  ASSERT_EQ(misses.size(), 1U);
+  EXPECT_EQ(misses.front().output, "miss.o");
 }
 
 class DamagedHistory : public testing::TestWithParam<int> {};

@@ -185,7 +185,7 @@ Error Job::commit() {
   CAIRN_TRY(space_.store.commit(std::exchange(space_.pending, {})));
   if (const auto job = std::exchange(unoffered_, std::nullopt))
     sharing_->offerRemotely(job->first, job->second);
-  llvm::consumeError(space_.store.trim());
+  trimStore(space_.store, settings());
   return Error::success();
 }
 

@@ -49,6 +49,24 @@ Expected<std::optional<Catalog::Items>> Catalog::keep(Item& root) {
   return added;
 }
 
+Expected<uint64_t> Catalog::keepAll() {
+  // In the order of the packs, so that each is opened once and read from start to end.
+  std::vector<std::tuple<PackId, uint64_t, Item*>> places;
+  places.reserve(items_.size());
+  for (Item& item : items_)
+    if (item.location.hasDependencies)
+      places.emplace_back(item.location.pack, item.location.offset, &item);
+    else
+      item.kept = true;
+  llvm::sort(places);
+  uint64_t brokenEntries = 0;
+  for (const auto& [pack, offset, item] : places) {
+    CAIRN_ASSIGN(const std::optional<Items> added, keep(*item));
+    brokenEntries += !added && item->name.space == Space::Entry ? 1 : 0;
+  }
+  return brokenEntries;
+}
+
 void Catalog::release(ArrayRef<Item*> items) {
   for (Item* item : items)
     item->kept = false;

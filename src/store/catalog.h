@@ -26,6 +26,8 @@ public:
   /// Keeps `root` and all that it leads to, bases included, and gives the items that were not kept
   /// before. If any record on the way is missing or damaged, it changes nothing and gives nothing.
   Expected<std::optional<Items>> keep(Item& root);
+  /// Keeps every item that is whole, and gives the number of entries that are not.
+  Expected<uint64_t> keepAll();
   static void release(ArrayRef<Item*> items);
 
 private:

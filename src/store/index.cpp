@@ -94,19 +94,20 @@ Expected<std::optional<std::string>> Index::hint(const HintKey& key) {
 
 Error Index::forEachRow(Space first, Space last,
                         function_ref<Error(const Name&, StringRef)> visit) {
+  RowRun run;
   for (std::string after = bytesOf(first).str();;) {
-    CAIRN_ASSIGN(const std::vector<Row> rows, table_.rowsAfter(after));
-    if (rows.empty())
+    CAIRN_TRY(table_.readRowsAfter(after, run));
+    if (run.rows.empty())
       return Error::success();
-    for (const Row& row : rows) {
-      CAIRN_ASSIGN(const StringRef contents, unseal(row.key, row.value));
-      const auto name = readStruct<Name>(row.key);
+    for (const auto& [key, value] : run.rows) {
+      CAIRN_ASSIGN(const StringRef contents, unseal(key, value));
+      const auto name = readStruct<Name>(key);
       if (name.space > last)
         return Error::success();
       if (!contents.empty())
         CAIRN_TRY(visit(name, contents));
     }
-    after = rows.back().key;
+    after = run.rows.back().first;
   }
 }
 

@@ -41,10 +41,7 @@ public:
       report_.damagedRecords += count;
 
     Catalog catalog(parts_.packs, std::move(sound_));
-    for (Catalog::Item& item : catalog.items()) {
-      CAIRN_ASSIGN(const auto added, catalog.keep(item));
-      report_.droppedEntries += !added && item.name.space == Space::Entry ? 1 : 0;
-    }
+    CAIRN_ASSIGN(report_.droppedEntries, catalog.keepAll());
     CAIRN_TRY(renewal.finish(catalog, std::move(damagedPacks), 0));
     return report_;
   }
@@ -134,8 +131,7 @@ Error rebuildIndex(Parts& parts) {
   CAIRN_TRY(parts.dropIndex());
   CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts));
   CAIRN_ASSIGN(Catalog catalog, listHeads(parts, renewal.closedPacks()));
-  for (Catalog::Item& item : catalog.items())
-    CAIRN_TRY(catalog.keep(item).takeError());
+  CAIRN_TRY(catalog.keepAll().takeError());
   return renewal.finish(catalog, {}, 0);
 }
 

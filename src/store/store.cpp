@@ -111,13 +111,6 @@ public:
     return objects;
   }
 
-  Expected<bool> isOverLimit() const {
-    if (maxBytes == 0)
-      return false;
-    CAIRN_ASSIGN(const WriterState state, packs.loadState());
-    return exceedsLimit(totalBytes(state.packBytes));
-  }
-
 private:
   std::unique_ptr<Loader> borrowLoader() {
     const std::lock_guard lock(mutex_);
@@ -186,15 +179,22 @@ Error Store::commit(const Batch& batch) {
   return impl_->withIndex([&] { return commitBatch(*impl_, batch); });
 }
 
+Expected<uint64_t> Store::excess() {
+  if (impl_->maxBytes == 0)
+    return 0;
+  CAIRN_ASSIGN(const WriterState state, impl_->packs.loadState());
+  return std::max(impl_->totalBytes(state.packBytes), impl_->maxBytes) - impl_->maxBytes;
+}
+
 Error Store::trim() {
-  CAIRN_ASSIGN(const bool over, impl_->isOverLimit());
-  if (!over)
+  CAIRN_ASSIGN(uint64_t over, excess());
+  if (over == 0)
     return Error::success();
   CAIRN_ASSIGN(const std::optional<Lock> lock, impl_->folder.tryLockUpkeep());
   if (!lock)
     return Error::success();
-  CAIRN_ASSIGN(const bool stillOver, impl_->isOverLimit());
-  if (!stillOver)
+  CAIRN_ASSIGN(over, excess());
+  if (over == 0)
     return Error::success();
   return impl_->withIndexInUpkeep([&] { return collectGarbage(*impl_, Compaction::AsNeeded); })
       .takeError();

@@ -66,6 +66,8 @@ public:
   /// Every reference must be to an object in the batch or in the store.
   Error commit(const Batch& batch);
 
+  /// By how many bytes the store is over its limit. Cheap.
+  Expected<uint64_t> excess();
   /// Collects if the store is over its limit and nobody else is collecting. Cheap otherwise.
   Error trim();
   /// Evicts the least recently used entries until the store is within its limit, drops the

@@ -20,23 +20,24 @@ Expected<std::vector<std::optional<std::string>>> TableReader::getAll(ArrayRef<S
   return values;
 }
 
-Expected<std::vector<Row>> TableReader::rowsAfter(StringRef key) {
+Error TableReader::readRowsAfter(const std::string& key, RowRun& run) {
   constexpr size_t enoughBytes = 32 << 10;
-  std::vector<Row> rows;
-  CAIRN_TRY(read([&]() -> Error {
-    rows.clear();
-    size_t bytes = 0;
-    for (std::string start = key.str(); bytes < enoughBytes;) {
+  return read([&]() -> Error {
+    run.rows.clear();
+    run.bytes.Reset();
+    for (std::string start = key; run.bytes.getBytesAllocated() < enoughBytes;) {
       StringRef next;
       CAIRN_ASSIGN(const ArrayRef<Node> leaf, descendTo(start, next));
       for (const Node& node : leaf) {
-        if (rows.empty() && node.key <= key)
+        if (run.rows.empty() && node.key <= key)
           continue;
-        CAIRN_TRY(file_->expect(rows.empty() || node.key > rows.back().key));
-        CAIRN_ASSIGN(std::string value, file_->readValue(node));
-        bytes += node.key.size() + value.size();
-        rows.push_back({node.key.str(), std::move(value)});
-        if (bytes >= enoughBytes)
+        CAIRN_TRY(file_->expect(run.rows.empty() || node.key > run.rows.back().first));
+        std::string large;
+        if (node.page != 0)
+          CAIRN_TRY(file_->readValue(node).moveInto(large));
+        const StringRef value = node.page != 0 ? StringRef(large) : node.inlineValue;
+        run.rows.emplace_back(node.key.copy(run.bytes), value.copy(run.bytes));
+        if (run.bytes.getBytesAllocated() >= enoughBytes)
           break;
       }
       if (next.empty())
@@ -45,8 +46,7 @@ Expected<std::vector<Row>> TableReader::rowsAfter(StringRef key) {
       start = next;
     }
     return Error::success();
-  }));
-  return rows;
+  });
 }
 
 Expected<std::optional<std::string>> TableReader::find(StringRef key) {

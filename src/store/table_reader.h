@@ -12,9 +12,17 @@
 #include "store/table.h"
 #include "store/table_pages.h"
 
+#include <llvm/Support/Allocator.h>
+
 #include <mutex>
 
 namespace cairn::store {
+
+/// Copies of consecutive rows, which take no allocation each.
+struct RowRun {
+  std::vector<std::pair<StringRef, StringRef>> rows; ///< Keys and values.
+  llvm::BumpPtrAllocatorImpl<llvm::MallocAllocator, 64 << 10> bytes;
+};
 
 /// Follows the file at its path, even when that is replaced. A missing file is Damage. Thread-safe.
 class TableReader {
@@ -25,8 +33,8 @@ public:
   Expected<std::optional<std::string>> get(StringRef key);
   /// Faster than one by one, and most so for sorted keys. Busy writers can starve a long list.
   Expected<std::vector<std::optional<std::string>>> getAll(ArrayRef<StringRef> keys);
-  /// The next few rows with keys above `key`; none at the end of the table.
-  Expected<std::vector<Row>> rowsAfter(StringRef key);
+  /// Replaces `run` with the next few rows with keys above `key`; none at the end of the table.
+  Error readRowsAfter(const std::string& key, RowRun& run);
 
 private:
   /// Repeats `body` until it has run on a snapshot that was the newest at some time in this call.

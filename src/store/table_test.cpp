@@ -37,11 +37,12 @@ TEST_F(TableTest, AgreesWithAMapAndPassesItsAudit) {
   }
   TableReader reader(path);
   std::map<std::string, std::string> found;
-  for (auto rows = must(reader.rowsAfter("")); !rows.empty();
-       rows = must(reader.rowsAfter(rows.back().key)))
-    for (const Row& row : rows) {
-      EXPECT_EQ(must(reader.get(row.key)), row.value);
-      EXPECT_TRUE(found.emplace(row.key, row.value).second);
+  RowRun run;
+  for (must(reader.readRowsAfter("", run)); !run.rows.empty();
+       must(reader.readRowsAfter(run.rows.back().first.str(), run)))
+    for (const auto& [key, value] : run.rows) {
+      EXPECT_EQ(must(reader.get(key)), value.str());
+      EXPECT_TRUE(found.emplace(key, value).second);
     }
   EXPECT_TRUE(found == model);
 }
@@ -91,7 +92,8 @@ TEST_F(TableTest, SurvivesDamageToEveryPageHead) {
       damaged[at] = static_cast<char>(damaged[at] ^ 1 << random() % 8);
       std::filesystem::remove(path);
       patch(path, 0, damaged);
-      must(foundDamage(TableReader(path).rowsAfter("").takeError()));
+      RowRun run;
+      must(foundDamage(TableReader(path).readRowsAfter("", run)));
       if (must(foundDamage(putRows(path, rows))))
         ++refused;
       else

@@ -19,6 +19,8 @@ Error Decoder::finish() const {
 }
 
 uint64_t Decoder::getNumber(uint64_t limit) {
+  if (!rest_.empty() && *rest_.bytes_begin() <= std::min<uint64_t>(limit, 0x7f))
+    return *std::exchange(rest_, rest_.drop_front()).bytes_begin();
   unsigned length = 0;
   const char* problem = nullptr;
   const uint64_t number =
