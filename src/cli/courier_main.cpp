@@ -6,16 +6,16 @@
 #include "daemon/limits.h"
 #include "remote/courier.h"
 
-#include <llvm/Support/raw_ostream.h>
-
 #include <csignal>
 
-#include <unistd.h>
+#include <sys/stat.h>
 
 namespace cairn {
 namespace {
 
-Error work(const std::string& storeFolder, bool isShared) {
+Error work(ArrayRef<char*> arguments) {
+  const std::string storeFolder = arguments[0];
+  const bool isShared = arguments.size() == 2;
   // Only a folder remote creates files here, and it chooses their permissions.
   ::umask(0);
   for (const int signal : {SIGPIPE, SIGXFSZ})
@@ -35,11 +35,5 @@ Error work(const std::string& storeFolder, bool isShared) {
 } // namespace cairn
 
 int main(int argc, char** argv) {
-  using namespace cairn;
-  shedInheritance();
-  Error error = argc == 2 || argc == 3 ? work(argv[1], argc == 3)
-                                       : makeError("only cairn starts this program");
-  const int status = error ? 1 : 0;
-  llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), "cairn-courier: ");
-  ::_exit(status);
+  cairn::runPrivateProgram("cairn-courier", {argv, argv + argc}, cairn::work);
 }

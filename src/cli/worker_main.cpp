@@ -11,10 +11,6 @@
 #include "server/runner.h"
 #include "server/server.h"
 
-#include <llvm/Support/raw_ostream.h>
-
-#include <unistd.h>
-
 namespace cairn {
 namespace {
 
@@ -42,11 +38,5 @@ Error work(ArrayRef<char*> arguments) {
 } // namespace cairn
 
 int main(int argc, char** argv) {
-  using namespace cairn;
-  shedInheritance();
-  Error error = argc == 2 || argc == 3 ? work({argv + 1, argv + argc})
-                                       : makeError("only cairn starts this program");
-  const int status = error ? 1 : 0;
-  llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), "cairn-worker: ");
-  ::_exit(status);
+  cairn::runPrivateProgram("cairn-worker", {argv, argv + argc}, cairn::work);
 }

@@ -3,6 +3,8 @@
 #include "daemon/address.h"
 #include "support/process.h"
 
+#include <llvm/Support/raw_ostream.h>
+
 #include <csignal>
 #include <thread>
 
@@ -67,13 +69,21 @@ void killDaemon(pid_t process) {
     ::kill(process, SIGKILL);
 }
 
-void shedInheritance() {
+void runPrivateProgram(StringRef name, ArrayRef<char*> words,
+                       function_ref<Error(ArrayRef<char*> arguments)> work) {
   closeAllBut({daemonSocketFd});
   for (const int signal : {SIGCHLD, SIGIO, SIGTERM})
     std::signal(signal, SIG_DFL);
   sigset_t none;
   sigemptyset(&none);
   ::sigprocmask(SIG_SETMASK, &none, nullptr);
+
+  Error error = words.size() == 2 || words.size() == 3
+                    ? work(words.drop_front())
+                    : makeError("only cairn starts this program");
+  const int status = error ? 1 : 0;
+  llvm::logAllUnhandledErrors(std::move(error), llvm::errs(), name + ": ");
+  ::_exit(status);
 }
 
 Error becomeDaemon() {

@@ -43,9 +43,10 @@ ProcessState stateOf(pid_t process);
 /// Kills the process if it is one of cairn's private programs.
 void killDaemon(pid_t process);
 
-/// For the new process. Drops what the build tool handed down: its pipes, and signals ignored or
-/// blocked.
-void shedInheritance();
+/// The `main` of a private program, which takes one or two arguments. It first drops what the build
+/// tool handed down: its pipes, and signals ignored or blocked.
+[[noreturn]] void runPrivateProgram(StringRef name, ArrayRef<char*> words,
+                                    function_ref<Error(ArrayRef<char*> arguments)> work);
 
 /// For a new daemon. Leaves the build's session and directory.
 Error becomeDaemon();

@@ -60,7 +60,7 @@ private:
     return path ? addProgram(*path, depth) : unknown("cannot find " + *name);
   }
 
-  /// Reads lines such as "libc.so.6 => /lib/libc.so.6 (0x7f...)" and "trying file=/lib/libc.so.6".
+  /// Reads lines such as "trying file=/lib/libc.so.6" for where the loader searched.
   Error addLibraries(const std::string& loader, const std::string& program) {
     // The kernel resolves the links in a program's path before $ORIGIN is taken from it.
     recorder_.observed(FactKind::RealPath, program);
@@ -70,12 +70,8 @@ private:
                               .variables = {"LD_DEBUG=libs", "LD_DEBUG_OUTPUT"}}));
     if (!run.status.succeeded())
       return unknown("cannot list the libraries of " + program);
-    for (const StringRef line : llvm::split(run.out, '\n')) {
-      const StringRef entry = line.trim().rsplit(" (0x").first;
-      const StringRef path = entry.contains(" => ") ? entry.split(" => ").second : entry;
-      if (path.contains('/'))
-        CAIRN_TRY(addFile(path));
-    }
+    for (const StringRef path : librariesIn(run.out))
+      CAIRN_TRY(addFile(path));
     for (const StringRef line : llvm::split(run.err, '\n')) {
       if (const StringRef path = line.split("trying file=").second; !path.empty())
         recorder_.lookUp(path);

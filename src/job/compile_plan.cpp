@@ -244,6 +244,12 @@ Expected<CompilePlan> planCompile(const Command& command) {
   return plan;
 }
 
+bool isPrecompiled(StringRef path) {
+  return llvm::is_contained({".gch", ".pch", ".gcm", ".pcm", ".bmi"},
+                            llvm::sys::path::extension(path)) ||
+         path.contains(".gch/");
+}
+
 std::string mainOutputOf(ArrayRef<std::string> arguments) {
   const auto parsed = orNothing(parseDriverOptions(arguments));
   if (!parsed)

@@ -46,6 +46,9 @@ inline bool skipsDriver(const Command& command) {
   return command.arguments.size() > 1 && command.arguments[1] == "-cc1";
 }
 
+/// Whether it is named like a precompiled header or a module.
+bool isPrecompiled(StringRef path);
+
 /// For a command that has no plan. Empty if it names none.
 std::string mainOutputOf(ArrayRef<std::string> arguments);
 

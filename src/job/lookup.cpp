@@ -11,12 +11,6 @@ namespace {
 /// More changed files than this are a checkout or a generator at work, not a person.
 constexpr size_t maxEdits = 8;
 
-/// Nobody edits a precompiled header or a module, and they are large.
-bool isCompiled(StringRef path) {
-  return llvm::is_contained({".gch", ".pch", ".gcm", ".pcm", ".bmi"},
-                            llvm::sys::path::extension(path));
-}
-
 std::optional<Match> loadMatch(Store& store, const ActionKey& job) {
   const auto entry = find<JobEntry>(store, job);
   auto result = entry ? load<StoredResult>(store, entry->result) : std::nullopt;
@@ -134,7 +128,8 @@ std::vector<Edit> findEdits(Store& store, const QuickLookup& lookup) {
     return edits;
   for (const Change& change : lookup.changes) {
     const FactList::Entry* entry = lookup.newestFacts->stateOf(change.subject);
-    if (change.kind != FactKind::Content || entry == nullptr || isCompiled(change.subject))
+    // Nobody edits a precompiled header or a module, and they are large.
+    if (change.kind != FactKind::Content || entry == nullptr || isPrecompiled(change.subject))
       continue;
     const auto id = orNothing(decode<ObjectId>(entry->value));
     const auto before = id ? orNothing(loadContent(store, *id)) : std::nullopt;

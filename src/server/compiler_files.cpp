@@ -25,30 +25,19 @@ std::set<FileIdentity> loadedLibraries() {
   return loaded;
 }
 
-/// ld.so(8) lists each as "\tNAME => PATH (0xADDRESS)" or "\tPATH (0xADDRESS)".
-Expected<std::vector<std::string>> librariesOf(const std::string& program) {
-  CAIRN_ASSIGN(const CapturedRun listing,
-               runCaptured({program, {program}, {"LD_TRACE_LOADED_OBJECTS=1"}}));
-  std::vector<std::string> paths;
-  for (const StringRef line : llvm::split(listing.out, '\n')) {
-    const auto [name, path] = line.rsplit(" (0x").first.ltrim().split(" => ");
-    if (!path.empty() || name.contains('/'))
-      paths.emplace_back(path.empty() ? name : path);
-  }
-  return paths;
-}
-
 } // namespace
 
 Expected<std::vector<ProgramFile>> findCompilerFiles(const std::string& clang) {
   const std::set<FileIdentity> loaded = loadedLibraries();
   std::vector<ProgramFile> files{{clang, statPath(clang).value_or(FileStat())}};
-  CAIRN_ASSIGN(const std::vector<std::string> libraries, librariesOf(clang));
-  for (const std::string& path : libraries) {
+  CAIRN_ASSIGN(const CapturedRun listing,
+               runCaptured({clang, {clang}, {"LD_TRACE_LOADED_OBJECTS=1"}}));
+  const std::vector<StringRef> libraries = librariesIn(listing.out);
+  for (const StringRef path : libraries) {
     const auto status = statPath(path);
     if (!status || !loaded.contains(status->identity))
       return makeError(Twine(clang) + " loads " + path + ", and cairn's worker does not");
-    files.push_back({path, *status});
+    files.push_back({path.str(), *status});
   }
   const auto isClangLibrary = [](StringRef path) {
     return llvm::sys::path::filename(path).starts_with("libclang-cpp");

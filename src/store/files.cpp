@@ -3,7 +3,8 @@
 #include "store/damage.h"
 #include "support/process.h"
 
-#include <sys/statvfs.h>
+#include <llvm/Support/FileSystem.h>
+
 #include <unistd.h>
 
 namespace cairn::store {
@@ -43,8 +44,8 @@ uint64_t fileSize(const Twine& path) {
 }
 
 uint64_t freeBytesAt(const std::string& path) {
-  struct statvfs status;
-  return ::statvfs(path.c_str(), &status) == 0 ? status.f_bavail * status.f_frsize : 0;
+  const auto space = llvm::sys::fs::disk_space(path);
+  return space ? space->available : 0;
 }
 
 Expected<size_t> readAt(int fd, uint64_t offset, llvm::MutableArrayRef<char> buffer) {

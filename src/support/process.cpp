@@ -107,6 +107,17 @@ Expected<CapturedRun> runCaptured(ProcessSpec spec) {
   return run;
 }
 
+std::vector<StringRef> librariesIn(StringRef listing) {
+  // ld.so(8) lists each as "\tNAME => PATH (0xADDRESS)" or "\tPATH (0xADDRESS)".
+  std::vector<StringRef> paths;
+  for (const StringRef line : llvm::split(listing, '\n')) {
+    const auto [name, path] = line.rsplit(" (0x").first.ltrim().split(" => ");
+    if (!path.empty() || name.contains('/'))
+      paths.push_back(path.empty() ? name : path);
+  }
+  return paths;
+}
+
 Error replaceProcess(const std::string& program, const std::vector<std::string>& arguments) {
   ::execvp(program.c_str(), toArgv(arguments).data());
   return systemError("cannot run " + program);

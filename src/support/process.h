@@ -56,6 +56,9 @@ struct CapturedRun {
 /// Runs a program to its end with no input, and keeps what it prints.
 Expected<CapturedRun> runCaptured(ProcessSpec spec);
 
+/// The files in what the dynamic loader prints for `ldd`.
+std::vector<StringRef> librariesIn(StringRef listing);
+
 /// Becomes another program. Returns only on failure.
 Error replaceProcess(const std::string& program, const std::vector<std::string>& arguments);
 

@@ -60,19 +60,13 @@ bool mustStayLocal(StringRef argument) {
   return named && named->isRegular();
 }
 
-/// A worker would need a precompiled header or a module, or might use a copy of its own.
-bool isCompiled(StringRef path) {
-  return llvm::is_contained({".gch", ".pch", ".gcm", ".pcm"}, llvm::sys::path::extension(path)) ||
-         path.contains(".gch/");
-}
-
 bool hasCompleteFacts(const Task& task, const Execution& execution) {
   bool hasSource = false;
   for (const Fact& fact : execution.facts) {
     if (fact.kind != FactKind::Content)
       continue;
     hasSource |= fact.subject == task.plan.source; // Not so in distcc's pump mode.
-    if (isCompiled(fact.subject))
+    if (isPrecompiled(fact.subject)) // A worker would need it, or might use a copy of its own.
       return false;
   }
   return hasSource;
@@ -161,7 +155,7 @@ bool canDistribute(const Task& task) {
   const ArrayRef<std::string> arguments = task.command.arguments;
   return !task.command.prefix.empty() && task.command.mode == Mode::Exact && !plan.usesCpu &&
          !plan.usesOpenMp && !plan.namesOptionsFile && !plan.comparesTimes &&
-         llvm::is_contained(arguments, "-c") && !isCompiled(plan.output) &&
+         llvm::is_contained(arguments, "-c") && !isPrecompiled(plan.output) &&
          llvm::is_contained({".c", ".cc", ".cpp", ".cxx", ".c++", ".C"},
                             llvm::sys::path::extension(plan.source)) &&
          llvm::none_of(arguments, mustStayLocal);
