@@ -71,7 +71,9 @@ class Trial:
         clang = program("clang-22")
         compile_ = (program("clang++-22"), "-g", *wide.flags, "-c", str(wide.source), "-owide.o")
         self.measure("a compile, hit", *compile_, hits=1)
-        self.measure("a probe of a flag, hit", clang, "-S", "-xc", "/dev/null", "-o/dev/null", hits=1)
+        self.measure(
+            "a probe of a flag, hit", clang, "-S", "-xc", "/dev/null", "-o/dev/null", hits=1
+        )
         self.run(clang, "-c", "big.c")
         let_files_age()
         self.measure("a link, hit", clang, "big.o", "-o", "big", hits=1)

@@ -28,12 +28,23 @@ std::optional<StringRef> findAbove(StringRef folder, StringRef name) {
   return std::nullopt;
 }
 
+/// The widest folder around `root` that the command maps away, or else `root`.
+StringRef widenByMaps(StringRef root, ArrayRef<std::string> arguments) {
+  for (StringRef word : arguments)
+    if (word.consume_front("-ffile-prefix-map=") || word.consume_front("-fdebug-prefix-map="))
+      if (const StringRef mapped = word.split('=').first;
+          mapped.size() > 1 && !mapped.ends_with("/") && rebase::isUnder(root, mapped))
+        root = mapped;
+  return root;
+}
+
 } // namespace
 
 StringRef nameOf(Tie tie) { return wordings[tie].name; }
 StringRef describe(Tie tie) { return wordings[tie].description; }
 
-std::string findRoot(StringRef directory, StringRef source) {
+std::string findRoot(const Command& command, StringRef source) {
+  const StringRef directory = command.directory;
   if (const auto build = findAbove(directory, "CMakeCache.txt")) {
     const std::string cache = orNothing(readFile(*build + "/CMakeCache.txt")).value_or("");
     const StringRef home = StringRef(cache).split("\nCMAKE_HOME_DIRECTORY:INTERNAL=").second;
@@ -41,7 +52,10 @@ std::string findRoot(StringRef directory, StringRef source) {
   }
   const std::string path = canonicalOutput(directory, source);
   const StringRef folder = path.empty() ? directory : llvm::sys::path::parent_path(path);
-  return rebase::commonFolder(directory, findAbove(folder, ".git").value_or(folder)).str();
+  if (const auto repository = findAbove(folder, ".git"))
+    return rebase::commonFolder(directory, *repository).str();
+  const StringRef build = findAbove(directory, "config.status").value_or(directory);
+  return widenByMaps(rebase::commonFolder(build, folder), command.arguments).str();
 }
 
 } // namespace cairn

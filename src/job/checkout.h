@@ -1,16 +1,18 @@
 // Where a job's checkout begins, and why a result may be tied to the one that made it.
 #pragma once
 
+#include "job/command.h"
 #include "support/error.h"
 
 #include <string>
 
 namespace cairn {
 
-/// The folder that holds both the sources and the build: by CMakeCache.txt above `directory`, else
-/// by the .git above `source`, else whatever the two share. Empty if that is "/". A wrong guess
-/// costs misses, and never a wrong result.
-std::string findRoot(StringRef directory, StringRef source);
+/// The folder that holds both the sources and the build: by CMakeCache.txt above the command's
+/// directory, else by the .git above `source`, else what that shares with the build's top or what
+/// a prefix map names around it. Empty if that is "/". A wrong guess costs misses, and never a
+/// wrong result.
+std::string findRoot(const Command& command, StringRef source);
 
 /// Whether the root's path came into a compile's code or data, or may have decided anything else
 /// in it. The numbers are stored.

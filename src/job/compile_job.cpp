@@ -28,7 +28,7 @@ protected:
   Expected<CompilePlan> makePlan() override { return planCompile(command_); }
 
   Expected<std::optional<Adoption>> findEquivalent() override {
-    if (plan().searchesForSource) {
+    if (plan().searchesForSource || plan().isProbe) {
       keys_.content = keys_.quick;
       return std::nullopt;
     }
@@ -48,6 +48,8 @@ protected:
   }
 
   Expected<Execution> execute() override {
+    if (plan().isProbe)
+      return executePlainly();
     const std::vector<Edit> edits = findEdits(space_.store, lookup_);
     const auto findBackend = [&](const BackendInput& input, ArrayRef<ProgramFile> compiler) {
       return findBackendResult(space_, input, compiler);
@@ -81,7 +83,7 @@ protected:
   Expected<Execution> executePlainly() override {
     Task task{command_, plan(), context_.givenArguments, space_.digests};
     task.store = &space_.store;
-    if (command_.mode == Mode::Functions) {
+    if (command_.mode == Mode::Functions && !plan().isProbe) {
       CAIRN_ASSIGN(std::optional<Execution> fresh, executors_.embedded.run(task));
       if (fresh && fresh->reuse.fragments.use == FragmentUse::Assembled) {
         CAIRN_TRY(applyExecution(*fresh));

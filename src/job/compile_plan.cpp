@@ -17,6 +17,8 @@ using namespace clang::options;
 using llvm::opt::Arg;
 using llvm::opt::InputArgList;
 
+constexpr StringRef nullDevice = "/dev/null";
+
 /// The words that an option takes up in the command line.
 ArrayRef<std::string> wordsOf(const Arg& option, const Arg* next, ArrayRef<std::string> words) {
   const size_t end = next != nullptr ? next->getIndex() : words.size();
@@ -213,7 +215,9 @@ Expected<CompilePlan> planCompile(const Command& command) {
   CAIRN_ASSIGN(const InputArgList options, parseDriverOptions(command.arguments));
   CAIRN_ASSIGN(const Arg* source, findSource(options));
   CAIRN_ASSIGN(FlagTraits traits, gatherTraits(options));
-  CAIRN_TRY(refuseStreams(options));
+  plan.isProbe = source->getValue() == nullDevice && options.getLastArgValue(OPT_o) == nullDevice;
+  if (!plan.isProbe || options.hasArg(OPT_M_Group, OPT_MJ))
+    CAIRN_TRY(refuseStreams(options));
   if (const auto mapper = environmentValue("CXX_MODULE_MAPPER");
       mapper && plan.family == CompilerFamily::Gcc &&
       traitsOf(("-fmodule-mapper=" + *mapper).str()).bypass)
@@ -224,7 +228,7 @@ Expected<CompilePlan> planCompile(const Command& command) {
                            llvm::is_contained({"c++-system-header", "c++-user-header"},
                                               namedLanguageOf(options, *source));
   plan.output = outputOf(options, *source, plan.family);
-  if (plan.output == "-")
+  if (plan.output == "-" || plan.isProbe)
     plan.output.clear();
   plan.recordsCc1 = traits.recordsCc1;
   plan.namesOptionsFile = traits.namesOptionsFile;

@@ -23,7 +23,8 @@ struct CompilePlan {
   CompilerFamily family = CompilerFamily::Clang;
   std::string source;
   bool searchesForSource = false; ///< It is a header unit's name on the search path.
-  std::string output;             ///< Empty if the compiler prints its result.
+  bool isProbe = false; ///< Of a flag, as in Kbuild: the source and the output are /dev/null.
+  std::string output;   ///< Empty for a probe, or if the compiler prints its result.
   /// The -MF flag's file, and the search folders in order, where `contentArguments` leaves them
   /// out.
   std::optional<std::string> depfile;

@@ -45,7 +45,7 @@ std::optional<Sharing> Sharing::start(Workspace& space, const std::string& store
                                       const CompilePlan& plan, ArrayRef<std::string> inputs) {
   Sharing sharing(space, remotes, plan);
   sharing.storeFolder_ = storeFolder;
-  sharing.root_ = findRoot(command.directory, plan.source);
+  sharing.root_ = findRoot(command, plan.source);
   if (llvm::errorToBool(makePortable(command, plan, sharing.root_).moveInto(sharing.command_)))
     return std::nullopt;
   std::vector<ObjectId> contents;

@@ -32,6 +32,8 @@ bool isKernelNoise(const Event& event, const CompilePlan& plan) {
   const StringRef path = event.path;
   if (path == "/dev/null" || path == "/dev/urandom")
     return true;
+  if (path == "/dev/null.gch") // GCC looks for a precompiled form even of a probe's source.
+    return event.failed();
   // Clang asks for its own name and for that of each file that it has opened.
   if (path == "/proc/self/exe" || path == "/proc/self/fd")
     return !event.reads();
