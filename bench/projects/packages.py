@@ -64,7 +64,7 @@ def _configure(tools: Toolchain, *options: str, system: str = "autotools") -> St
 
 def _busybox(tools: Toolchain) -> Steps:
     """With a few applets whose tests need neither root nor a network."""
-    applets = ("bc", "cut", "grep", "sed", "sort", "tr", "uniq")
+    applets = ("bc", "cut", "grep", "sort", "tr", "uniq")
     options = [*map(str.upper, applets), "BUSYBOX", "SHOW_USAGE", "EGREP", "FEATURE_SORT_BIG"]
     enable = rf"s/^# (CONFIG_({'|'.join(options)})) is not set/\1=y/"
     compiler = f"cairn {tools.compiler.value[0]}"
@@ -156,7 +156,7 @@ PACKAGES = {
         ("src/liblzma/common/index.c", "src/liblzma/common/index.c", "src/xz/coder.c"),
     ),
     "busybox": Package(
-        "busybox", CLANG, _busybox, ("editors/sed.c", "editors/sed.c", "libbb/xfuncs.c")
+        "busybox", CLANG, _busybox, ("findutils/grep.c", "findutils/grep.c", "libbb/xfuncs.c")
     ),
     "cjson": Package(
         "cjson",

@@ -20,7 +20,10 @@ namespace {
 
 constexpr FileTime second = 1'000'000'000;
 
-FileTime toFileTime(const timespec& time) { return time.tv_sec * second + time.tv_nsec; }
+/// A file's time may lie past 2262. It wraps around, and so still differs from others.
+FileTime toFileTime(const timespec& time) {
+  return static_cast<FileTime>(static_cast<uint64_t>(time.tv_sec) * second + time.tv_nsec);
+}
 
 /// A path as a C string, without touching the heap.
 class CPath {
