@@ -70,5 +70,7 @@ for ((n = 0; n < size; n++)); do echo "int s$n(int);"; done >a.c
 for ((n = 0; n < size; n++)); do
   echo "int s$n(int x) { return x < 2 ? x : x & 1 ? s$(((n + 1) % size))(x / 2) : s$(((n + size - 1) % size))(x / 2); }"
 done >>a.c
-(ulimit -v 1500000 && CAIRN_SERVER=0 cairn clang-22 -O1 -c a.c)
+# A sanitizer's shadow takes terabytes of address space.
+[[ -v SANITIZED ]] || ulimit -v 1500000
+CAIRN_SERVER=0 cairn clang-22 -O1 -c a.c
 contains "$(cairn explain a.o)" "of $size functions"

@@ -20,7 +20,7 @@ resumes clang++-22 -c a.cc
 cached clang++-22 a.o -o a
 mkdir "$TOP/remote"
 for compiler in clang++-22 g++; do
-  CAIRN_SERVER=0 CAIRN_REMOTE=file://$TOP/remote ASAN_OPTIONS=detect_leaks=0 \
+  CAIRN_SERVER=0 CAIRN_REMOTE=file://$TOP/remote \
     strace -f -e trace=%file -o "$TOP/calls" "$CAIRN" $compiler -O1 -c a.cc
   contains "$(<"$TOP/calls")" "$PREFIX/lib/cairn/cairn-courier"
   ! grep -F "\"$ROOT/" "$TOP/calls" || fail "it reached into the checkout"

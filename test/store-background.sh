@@ -12,7 +12,7 @@ is_within_limit() { (($(counter store_bytes) <= CAIRN_MAX_SIZE)); }
 fill() { while (($(counter store_bytes) < 97000000)); do add 2; done; }
 # collects_itself MEGABYTES: whether the job's own process replaces the index.
 collects_itself() {
-  add "$1" env ASAN_OPTIONS=detect_leaks=0 strace -e trace=/rename -o "$TOP/calls"
+  add "$1" strace -e trace=/rename -o "$TOP/calls"
   grep -q index.new "$TOP/calls"
 }
 

@@ -19,12 +19,6 @@ using llvm::opt::InputArgList;
 
 constexpr StringRef nullDevice = "/dev/null";
 
-/// The words that an option takes up in the command line.
-ArrayRef<std::string> wordsOf(const Arg& option, const Arg* next, ArrayRef<std::string> words) {
-  const size_t end = next != nullptr ? next->getIndex() : words.size();
-  return words.slice(option.getIndex(), end - option.getIndex());
-}
-
 /// The traits of every flag together, those handed on to the compiler proper included.
 Expected<FlagTraits> gatherTraits(const InputArgList& options) {
   FlagTraits all;
@@ -144,31 +138,27 @@ bool depfileFollowsOutput(const InputArgList& options) {
 /// Whether the option only adds a folder to the search path, ahead of the compiler's own, and names
 /// it with no sysroot.
 bool addsSearchFolder(const Arg& option) {
-  return llvm::any_of(std::array{OPT_I, OPT_isystem, OPT_iquote},
-                      [&](ID id) { return option.getOption().matches(id); }) &&
-         !StringRef(option.getValue()).empty() && !StringRef("=$").contains(*option.getValue());
+  return isAny(option, {OPT_I, OPT_isystem, OPT_iquote}) && !StringRef(option.getValue()).empty() &&
+         !StringRef("=$").contains(*option.getValue());
 }
 
 void splitContentArguments(const InputArgList& options, ArrayRef<std::string> words,
                            const FlagTraits& traits, CompilePlan& plan) {
   // The parser passes over empty words, and GCC does not.
   plan.contentArguments.resize(llvm::count(words, ""));
-  const auto all = llvm::to_vector(options);
-  for (size_t i = 0; i < all.size(); ++i) {
-    const auto is = [&](ID id) { return all[i]->getOption().matches(id); };
-    if (addsSearchFolder(*all[i]) && !traits.showsSearchPath) {
-      plan.searchFolders.push_back({is(OPT_I)        ? SearchChain::Angled
-                                    : is(OPT_iquote) ? SearchChain::Quoted
-                                                     : SearchChain::System,
-                                    all[i]->getValue()});
-    } else if (is(OPT_o) && !traits.showsOutputName) {
+  for (const auto& [option, spelling] : withSpellings(options, words)) {
+    if (addsSearchFolder(option) && !traits.showsSearchPath) {
+      plan.searchFolders.push_back({isAny(option, {OPT_I})        ? SearchChain::Angled
+                                    : isAny(option, {OPT_iquote}) ? SearchChain::Quoted
+                                                                  : SearchChain::System,
+                                    option.getValue()});
+    } else if (isAny(option, {OPT_o}) && !traits.showsOutputName) {
       plan.contentArguments.emplace_back("-o");
-    } else if (is(OPT_MF) && !traits.showsOutputName) {
-      plan.depfile = all[i]->getValue();
+    } else if (isAny(option, {OPT_MF}) && !traits.showsOutputName) {
+      plan.depfile = option.getValue();
       plan.contentArguments.emplace_back("-MF");
     } else {
-      llvm::append_range(plan.contentArguments,
-                         wordsOf(*all[i], i + 1 < all.size() ? all[i + 1] : nullptr, words));
+      llvm::append_range(plan.contentArguments, spelling);
     }
   }
 }

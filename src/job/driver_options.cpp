@@ -17,4 +17,15 @@ Expected<llvm::opt::InputArgList> parseDriverOptions(ArrayRef<std::string> argum
   return options;
 }
 
+std::vector<SpelledOption> withSpellings(const llvm::opt::InputArgList& options,
+                                         ArrayRef<std::string> words) {
+  std::vector<SpelledOption> spelled;
+  for (auto next = options.begin(); next != options.end();) {
+    const llvm::opt::Arg& option = **next;
+    const size_t end = ++next == options.end() ? words.size() : (*next)->getIndex();
+    spelled.push_back({option, words.take_front(end).drop_front(option.getIndex())});
+  }
+  return spelled;
+}
+
 } // namespace cairn

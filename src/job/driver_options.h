@@ -12,6 +12,15 @@ namespace cairn {
 /// with a bypassError if the last option lacks its value.
 Expected<llvm::opt::InputArgList> parseDriverOptions(ArrayRef<std::string> arguments);
 
+struct SpelledOption {
+  const llvm::opt::Arg& option;
+  ArrayRef<std::string> words; ///< Those that it takes up, and any empty ones after them.
+};
+
+/// `words` are the parsed arguments without argv[0].
+std::vector<SpelledOption> withSpellings(const llvm::opt::InputArgList& options,
+                                         ArrayRef<std::string> words);
+
 /// Whether the option is one of these, or in one of these groups.
 inline bool isAny(const llvm::opt::Arg& option, std::initializer_list<clang::options::ID> ids) {
   return llvm::any_of(ids, [&](clang::options::ID id) { return option.getOption().matches(id); });

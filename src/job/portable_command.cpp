@@ -128,26 +128,22 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
 
   CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
   portable.preprocessing = {command.arguments.front(), "-E", "-P"};
-  const auto all = llvm::to_vector(options);
-  for (const auto [place, option] : llvm::enumerate(all)) {
-    const size_t first = option->getIndex() + 1;
-    size_t end = place + 1 < all.size() ? all[place + 1]->getIndex() + 1 : command.arguments.size();
-    while (end > first + 1 && command.arguments[end - 1].empty())
-      --end;
-    const StringRef flag = command.arguments[first];
-    markRoot(*option, root, portable.command.arguments[end - 1]);
-    noteOutputs(*option, portable.namedOutputs);
-    if (auto map = asPrefixMap(*option))
+  for (auto [option, words] : withSpellings(options, ArrayRef(command.arguments).drop_front())) {
+    while (words.size() > 1 && words.back().empty())
+      words = words.drop_back();
+    const StringRef flag = words.front();
+    markRoot(option, root, portable.command.arguments[option.getIndex() + words.size()]);
+    noteOutputs(option, portable.namedOutputs);
+    if (auto map = asPrefixMap(option))
       portable.prefixMaps.push_back(std::move(*map));
-    if (isAny(*option, {OPT_fdebug_compilation_dir_EQ, OPT_ffile_compilation_dir_EQ}))
-      portable.compilationFolders.emplace_back(option->getValue());
+    if (isAny(option, {OPT_fdebug_compilation_dir_EQ, OPT_ffile_compilation_dir_EQ}))
+      portable.compilationFolders.emplace_back(option.getValue());
     portable.compresses |= flag.starts_with("-gz") || flag.contains("compress-debug-sections");
     if (!portable.tyingFlag && !llvm::is_contained(harmlessFlags, flag) &&
         llvm::any_of(tyingPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); }))
       portable.tyingFlag = flag;
-    if (!isAny(*option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}))
-      llvm::append_range(portable.preprocessing,
-                         ArrayRef(command.arguments).slice(first, end - first));
+    if (!isAny(option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}))
+      llvm::append_range(portable.preprocessing, words);
   }
   return portable;
 }
