@@ -45,6 +45,9 @@ for compile in 'clang++-22 a.cc' 'gcc a.c'; do
   CAIRN_PREFIX='' miss "${command[@]}"
 done
 
+# Looking for assembler reads leaves the depfile as the prefix wrote it.
+goes_out clang++-22 -Ilate -Wp,-MD,other.d -c a.cc -o other.o
+
 # A file that is being edited stays here, and gets a checkpoint.
 edit() { put edit.cc '#include <vector>' "int one() { return $1; }"; }
 edit 1
@@ -69,7 +72,7 @@ miss gcc -c blob.c
 put wrong.c 'int wrong = ;'
 rejected gcc -c wrong.c
 CAIRN_PREFIX=no-such-program cached gcc -Ilate -c a.c
-equal "$(counter prefix_compiles) $(counter prefix_fallbacks)" '9 4'
+equal "$(counter prefix_compiles) $(counter prefix_fallbacks)" '10 4'
 
 # A worker that dies in the middle of a compile costs only time, and a hit does not tell of it.
 put slow.cc '#include <regex>' 'std::regex pattern("a");'

@@ -23,6 +23,22 @@ gcc -c main.c
 settle
 travels gcc main.o -o main
 
+# A large program is stored and uploaded by a child of its link. `stop` waits for a slow one too.
+put large.c 'char large[30000000] = {1};'
+gcc -c large.c
+settle
+link=(gcc main.o large.o -o "$PWD/large")
+new_machine
+before=$(files_in team)
+cairn "${link[@]}"
+if child=$(pgrep -f "^$CAIRN ${link[*]}") && kill -STOP "$child" 2>/dev/null; then
+  (sleep 2.5 && kill -CONT "$child") &
+fi
+cairn server stop >/dev/null
+equal "$(files_in team)" $((before + 1))
+wait
+remote_hit "${link[@]}"
+
 # The first remote lacks the job, and only the writable one gains a result.
 before=$(files_in team)
 CAIRN_REMOTE="file://$TOP/mine timeout=20s file://$TOP/team read-only timeout=20s"

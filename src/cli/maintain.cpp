@@ -2,6 +2,7 @@
 
 #include "cli/inspect.h"
 #include "cli/installation.h"
+#include "job/claim.h"
 #include "job/schema.h"
 #include "remote/courier_control.h"
 #include "server/control.h"
@@ -108,6 +109,8 @@ Error printServerStatus(const Settings& settings) {
 }
 
 Error stopServer(const Settings& settings) {
+  // A large program is handed to the courier only once its link's child has stored it.
+  awaitBackground(settings.folder, std::nullopt, std::chrono::minutes(1));
   const size_t stopped = stopServers(settings.folder) + stopCouriers(settings.folder);
   outs() << (stopped == 0 ? "The server is not running.\n" : "Stopped the server.\n");
   return Error::success();

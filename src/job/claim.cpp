@@ -46,12 +46,14 @@ std::optional<Fd> claimWorkAfter(const std::string& storeFolder, const ActionKey
   return file;
 }
 
-void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key) {
+void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key,
+                     std::chrono::seconds patience) {
   using namespace std::chrono_literals;
   const auto file = orNothing(openFile(Counters::pathIn(storeFolder), O_RDONLY));
   const off_t start = key ? startOf(*key) : 0;
   const off_t end = start + (key ? 1 : keyLimit) * processLimit;
-  for (auto waited = 0ms; file && waited < 2s && hasDueWork(file->get(), start, end); waited += 1ms)
+  for (auto waited = 0ms; file && waited < patience && hasDueWork(file->get(), start, end);
+       waited += 1ms)
     std::this_thread::sleep_for(1ms);
 }
 

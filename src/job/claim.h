@@ -5,6 +5,8 @@
 #include "store/object.h"
 #include "support/file.h"
 
+#include <chrono>
+
 namespace cairn {
 
 /// Holds the claim on `key` until it is closed. Nothing if somebody else is doing that work.
@@ -14,7 +16,8 @@ std::optional<Fd> claimWork(const std::string& storeFolder, const ActionKey& key
 std::optional<Fd> claimWorkAfter(const std::string& storeFolder, const ActionKey& key,
                                  pid_t process);
 
-/// Waits, for up to two seconds, until the work for `key` has ended; with no key, all such work.
-void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key = std::nullopt);
+/// Waits until the work for `key` has ended; with no key, all such work.
+void awaitBackground(const std::string& storeFolder, std::optional<ActionKey> key = std::nullopt,
+                     std::chrono::seconds patience = std::chrono::seconds(2));
 
 } // namespace cairn

@@ -73,12 +73,30 @@ std::optional<PrefixMap> asPrefixMap(const Arg& option) {
   return PrefixMap{from.str(), to.str(), mapsMacros, mapsDebugInfo};
 }
 
+/// As in -Wp,-MD,FILE.
+bool forwardsDepfile(const Arg& option) {
+  return isAny(option, {OPT_Wp_COMMA}) && option.getNumValues() == 2 &&
+         llvm::is_contained({"-MD", "-MMD"}, StringRef(option.getValue()));
+}
+
+/// That of the file which the option makes the compiler write beside its output, if any.
+StringRef extensionFor(const Arg& option, const llvm::opt::ArgList& options) {
+  if (isAny(option, {OPT_MD, OPT_MMD}) && !options.hasArg(OPT_MF))
+    return "d";
+  if (isAny(option, {OPT_gsplit_dwarf, OPT_gsplit_dwarf_EQ}))
+    return "dwo";
+  if (isAny(option, {OPT_coverage, OPT_ftest_coverage}))
+    return "gcno";
+  if (isAny(option, {OPT_fstack_usage}))
+    return "su";
+  return isAny(option, {OPT_fmodule_output}) ? "pcm" : "";
+}
+
 void noteOutputs(const Arg& option, std::vector<std::string>& outputs) {
   if (isAny(option, {OPT_MF, OPT_MJ, OPT__serialize_diags, OPT_fmodule_output_EQ}))
     outputs.emplace_back(option.getValue());
   const ArrayRef<const char*> values = option.getValues();
-  if (isAny(option, {OPT_Wp_COMMA}) && values.size() == 2 &&
-      llvm::is_contained({"-MD", "-MMD"}, StringRef(values.front())))
+  if (forwardsDepfile(option))
     outputs.emplace_back(values.back());
   if (isAny(option, {OPT_Wl_COMMA}) && values.size() == 2 && StringRef(values.front()) == "-Map")
     outputs.emplace_back(values.back());
@@ -116,11 +134,6 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
   if (plan.family == CompilerFamily::Clang)
     portable.command.responseFiles = {};
   portable.namedOutputs.push_back(plan.output);
-  for (const StringRef extension : {"d", "dwo", "gcno", "su", "pcm"}) {
-    llvm::SmallString<128> beside(plan.output);
-    llvm::sys::path::replace_extension(beside, extension);
-    portable.namedOutputs.emplace_back(beside);
-  }
   if (skipsDriver(command)) {
     portable.tyingFlag = "-cc1";
     return portable;
@@ -134,6 +147,11 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
     const StringRef flag = words.front();
     markRoot(option, root, portable.command.arguments[option.getIndex() + words.size()]);
     noteOutputs(option, portable.namedOutputs);
+    if (const StringRef extension = extensionFor(option, options); !extension.empty()) {
+      llvm::SmallString<128> beside(plan.output);
+      llvm::sys::path::replace_extension(beside, extension);
+      portable.namedOutputs.emplace_back(beside);
+    }
     if (auto map = asPrefixMap(option))
       portable.prefixMaps.push_back(std::move(*map));
     if (isAny(option, {OPT_fdebug_compilation_dir_EQ, OPT_ffile_compilation_dir_EQ}))
@@ -142,7 +160,7 @@ Expected<PortableCommand> makePortable(const Command& command, const CompilePlan
     if (!portable.tyingFlag && !llvm::is_contained(harmlessFlags, flag) &&
         llvm::any_of(tyingPrefixes, [&](StringRef prefix) { return flag.starts_with(prefix); }))
       portable.tyingFlag = flag;
-    if (!isAny(option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}))
+    if (!isAny(option, {OPT_o, OPT_c, OPT_S, OPT_M_Group}) && !forwardsDepfile(option))
       llvm::append_range(portable.preprocessing, words);
   }
   return portable;

@@ -76,7 +76,8 @@ std::optional<SharedResult> Sharing::take(const Provenance& provenance,
                           theirs->expand());
   std::vector<Fact> facts = transfer.facts();
   hashLargeFiles(space_.store, storeFolder_, programsAmong(facts));
-  if (!space_.checker.findChanges(FactList::from(facts), owner_).empty())
+  const auto moved = provenance.root != root_ ? std::optional(FactList::from(facts)) : std::nullopt;
+  if (!space_.checker.findChanges(moved ? *moved : *theirs, owner_).empty())
     return std::nullopt;
 
   std::optional<Knot> knot = transfer.findKnot();

@@ -20,6 +20,7 @@ constexpr auto localFlags = std::to_array<StringRef>({"-B",
                                                       "-Wa,",
                                                       "-Xassembler",
                                                       "-Xclang",
+                                                      "-Xpreprocessor",
                                                       "-mllvm",
                                                       "-cc1",
                                                       "-coverage",
@@ -52,6 +53,9 @@ constexpr auto localFlags = std::to_array<StringRef>({"-B",
 
 bool mustStayLocal(StringRef argument) {
   if (llvm::any_of(localFlags, [&](StringRef flag) { return argument.starts_with(flag); }))
+    return true;
+  // The second preprocessing would write its depfile again. Only -Wp,-MD,FILE is left out there.
+  if (argument.starts_with("-Wp,") && argument.contains(",-M") && argument.count(',') != 2)
     return true;
   // As in -fsanitize-ignorelist=FILE.
   const auto named = argument.starts_with("-f") || argument.starts_with("--")
