@@ -45,7 +45,7 @@ for compile in 'clang++-22 a.cc' 'gcc a.c'; do
   CAIRN_PREFIX='' miss "${command[@]}"
 done
 
-# Looking for assembler reads leaves the depfile as the prefix wrote it.
+# The Linux kernel's way to ask for a depfile.
 goes_out clang++-22 -Ilate -Wp,-MD,other.d -c a.cc -o other.o
 
 # A file that is being edited stays here, and gets a checkpoint.

@@ -2,10 +2,32 @@
 
 #include "support/serial.h"
 
+#include <unistd.h>
+
 namespace cairn {
 namespace {
 
 HintKey keyOf(const FileStat& status) { return {Hasher("file digest").add(status.raw()).finish()}; }
+
+/// BLAKE3 takes half as long again on pieces that straddle its tree's boundaries, so the first is
+/// short by what `objectHasher` has put before it.
+Expected<ObjectId> hashFile(int fd, const Twine& path) {
+  constexpr size_t headerSize = sizeof(uint64_t) + StringRef("object").size() + sizeof(uint64_t);
+  Hasher hasher = objectHasher();
+  std::array<char, 65536> buffer;
+  for (off_t offset = 0;;) {
+    const auto piece = llvm::MutableArrayRef<char>(buffer).drop_front(offset == 0 ? headerSize : 0);
+    const ssize_t count = ::pread(fd, piece.data(), piece.size(), offset);
+    if (count == 0)
+      return ObjectId{hasher.finish()};
+    if (count < 0 && errno != EINTR)
+      return systemError("cannot read " + path);
+    if (count > 0) {
+      hasher.append({piece.data(), static_cast<size_t>(count)});
+      offset += count;
+    }
+  }
+}
 
 } // namespace
 
@@ -33,11 +55,10 @@ Expected<FileDigest> FileDigests::of(const Twine& path) {
   if (!status || !status->isRegular() || system == FileSystemKind::Virtual)
     return makeError(path + " is not a regular file");
 
-  Hasher hasher = objectHasher();
-  CAIRN_TRY(readPieces(file.get(), [&](StringRef piece) { hasher.append(piece); }));
+  CAIRN_ASSIGN(const ObjectId content, hashFile(file.get(), path));
   if (statFd(file.get()) != status)
     return makeError(path + " changed while it was read");
-  const Known known{{hasher.finish()}, isTrustworthy(*status, now, system)};
+  const Known known{content, isTrustworthy(*status, now, system)};
   if (status->isSettled(now)) {
     known_[status->raw()] = known;
     pending_.hints.push_back({keyOf(*status), encode(known)});
