@@ -5,6 +5,8 @@
 
 #include <llvm/Support/raw_ostream.h>
 
+#include <malloc.h>
+
 namespace {
 
 using namespace cairn;
@@ -37,6 +39,9 @@ Error serve(int argc, char** argv) {
 
 // NOLINTNEXTLINE(bugprone-exception-escape): nothing could go on after one.
 int main(int argc, char** argv) {
+  // Each small compile would otherwise hand its memory back to the kernel, and fault it in again.
+  ::mallopt(M_TOP_PAD, 16 << 20);
+  ::mallopt(M_MMAP_THRESHOLD, 32 << 20);
   llvm::logAllUnhandledErrors(serve(argc, argv), llvm::errs(), "cairn: ");
   return runtime::unservedStatus;
 }

@@ -121,12 +121,16 @@ Expected<std::string> Compiler::emit(llvm::Module& module, Level level, Sections
   return std::move(*object);
 }
 
+Expected<std::string> Compiler::compile(llvm::Module& unit, Level level) {
+  if (isOptimized(level)) {
+    CAIRN_TRY(optimize(unit, level));
+  }
+  return emit(unit, level, Sections::Few);
+}
+
 Expected<std::string> Compiler::compile(StringRef bitcode, Level level) {
   CAIRN_ASSIGN(const OwnedModule unit, parseBitcode(bitcode));
-  if (isOptimized(level)) {
-    CAIRN_TRY(optimize(*unit.module, level));
-  }
-  return emit(*unit.module, level, Sections::Few);
+  return compile(*unit.module, level);
 }
 
 } // namespace cairn::jit

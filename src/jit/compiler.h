@@ -23,7 +23,8 @@ public:
   Error optimize(llvm::Module& module, Level level);
   /// The object is position-independent.
   Expected<std::string> emit(llvm::Module& module, Level level, Sections sections);
-  /// Optimises the bitcode, if the level says so, and emits it.
+  /// Optimises it, if the level says so, and emits it.
+  Expected<std::string> compile(llvm::Module& unit, Level level);
   Expected<std::string> compile(StringRef bitcode, Level level);
 
 private:

@@ -163,7 +163,7 @@ Expected<Definition> Instance::resolveNew(Request& request, StringRef name) {
     if (!unit)
       return Definition();
     return workshop_.shelf.findOrMake(
-        unit->key, [&] { return workshop_.compiler.compile(unit->bitcode, unit->level); });
+        unit->key, [&] { return workshop_.compiler.compile(*unit->module, unit->level); });
   };
   for (const std::shared_ptr<Version>& version : request.involved) {
     CAIRN_ASSIGN(Definition variable, compileVariable(*version));

@@ -13,6 +13,7 @@ Promoter::~Promoter() {
 }
 
 void Promoter::add(Unit unit, std::function<void(const Unit&)> done) {
+  unit.module.reset();
   const std::scoped_lock lock(mutex_);
   tasks_.push_back({std::move(unit), std::move(done)});
   if (!thread_.joinable())

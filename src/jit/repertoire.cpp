@@ -42,7 +42,7 @@ Expected<Repertoire::Choice> Repertoire::choose(Version& version, StringRef name
       return std::move(*ready);
     }
   }
-  Expected<std::string> object = workshop_.compiler.compile(unit->bitcode, unit->level);
+  Expected<std::string> object = workshop_.compiler.compile(*unit->module, unit->level);
   if (!object)
     return makeError("cannot compile " + displayName(name) + " of " + version.source().name + ": " +
                      toString(object.takeError()));

@@ -32,8 +32,7 @@ bool dependsOnItsFrame(const llvm::Instruction& instruction) {
 
 class Cutter final : llvm::ValueMaterializer {
 public:
-  explicit Cutter(const PreparedModule& prepared)
-      : prepared_(prepared), unit_("", *prepared.ir.context) {
+  explicit Cutter(const PreparedModule& prepared) : prepared_(prepared) {
     const llvm::Module& source = *prepared.ir.module;
     unit_.setTargetTriple(source.getTargetTriple());
     unit_.setDataLayout(source.getDataLayout());
@@ -50,6 +49,7 @@ public:
   }
 
   llvm::Module& unit() { return unit_; }
+  std::unique_ptr<llvm::Module> take() { return std::move(owned_); }
   llvm::Constant& copyOf(const llvm::Constant& original) {
     return *llvm::MapValue(&original, copies_, llvm::RF_None, nullptr, this);
   }
@@ -100,14 +100,6 @@ public:
       copy.setLinkage(isTable ? llvm::GlobalValue::PrivateLinkage
                               : llvm::GlobalValue::AvailableExternallyLinkage);
     }
-  }
-
-  std::string bitcode() const {
-    llvm::SmallVector<char, 0> buffer;
-    llvm::BitcodeWriter writer(buffer);
-    writer.writeModule(unit_);
-    writer.writeStrtab();
-    return {buffer.begin(), buffer.end()};
   }
 
 private:
@@ -178,7 +170,8 @@ private:
   }
 
   const PreparedModule& prepared_;
-  llvm::Module unit_;
+  std::unique_ptr<llvm::Module> owned_ = std::make_unique<llvm::Module>("", *prepared_.ir.context);
+  llvm::Module& unit_ = *owned_;
   llvm::ValueToValueMapTy copies_;
   llvm::SmallVector<const llvm::GlobalVariable*> variables_; ///< Declared, and not looked at yet.
 };
@@ -207,8 +200,9 @@ void allowOptimization(llvm::Module& unit) {
 
 } // namespace
 
-std::string cutBody(const PreparedModule& prepared, const llvm::Function& function, Level level,
-                    bool isPromoted) {
+std::unique_ptr<llvm::Module> cutBody(const PreparedModule& prepared,
+                                      const llvm::Function& function, Level level,
+                                      bool isPromoted) {
   Cutter cutter(prepared);
   llvm::Function& body = cutter.addBody(function);
   llvm::Constant& stub = cutter.copyOf(function);
@@ -226,20 +220,29 @@ std::string cutBody(const PreparedModule& prepared, const llvm::Function& functi
   if (isPromoted)
     allowOptimization(cutter.unit());
   enlist(body, stub);
-  return cutter.bitcode();
+  return cutter.take();
 }
 
-std::string cutVariable(const PreparedModule& prepared, const llvm::GlobalVariable& variable) {
+std::unique_ptr<llvm::Module> cutVariable(const PreparedModule& prepared,
+                                          const llvm::GlobalVariable& variable) {
   Cutter cutter(prepared);
   auto& copy = llvm::cast<llvm::GlobalVariable>(cutter.copyOf(variable));
   copy.setInitializer(&cutter.copyOf(*variable.getInitializer()));
-  return cutter.bitcode();
+  return cutter.take();
+}
+
+std::string bitcodeOf(const llvm::Module& unit) {
+  llvm::SmallVector<char, 0> buffer;
+  llvm::BitcodeWriter writer(buffer);
+  writer.writeModule(unit);
+  writer.writeStrtab();
+  return {buffer.begin(), buffer.end()};
 }
 
 Digest digestOfCode(const PreparedModule& prepared, const llvm::Function& function) {
   Cutter cutter(prepared);
   cutter.addBody(function);
-  return Digest::of(cutter.bitcode());
+  return Digest::of(bitcodeOf(cutter.unit()));
 }
 
 } // namespace cairn::jit

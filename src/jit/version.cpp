@@ -93,18 +93,15 @@ Expected<std::string> Version::object(bool isWhole) {
       return compileWhole();
     const std::unique_ptr<llvm::Module> skeleton = makeSkeleton(*prepared);
     const bool hasCode = !llvm::all_of(*skeleton, std::mem_fn(&llvm::Function::isDeclaration));
-    const Level level = hasCode ? source().level : Level::O0;
-    if (isOptimized(level)) {
-      CAIRN_TRY(workshop_.compiler.optimize(*skeleton, level));
-    }
-    return workshop_.compiler.emit(*skeleton, level, Compiler::Sections::Few);
+    return workshop_.compiler.compile(*skeleton, hasCode ? source().level : Level::O0);
   });
 }
 
-Unit Version::toUnit(std::string bitcode, Level level) const {
+Unit Version::toUnit(std::unique_ptr<llvm::Module> module, Level level) const {
+  std::string bitcode = bitcodeOf(*module);
   Hasher hasher = workshop_.shelf.hasher("unit");
   const ActionKey key{hasher.add(static_cast<uint64_t>(level)).add(bitcode).finish()};
-  return {std::move(bitcode), level, key};
+  return {std::move(bitcode), level, key, std::move(module)};
 }
 
 Expected<std::optional<Unit>> Version::cutBody(StringRef name, Level level) {

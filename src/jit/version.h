@@ -20,11 +20,13 @@ struct Workshop {
   std::list<Version*> loaded; ///< Those with a module in memory, the latest used first.
 };
 
-/// The input of one compile in the background or for a waiting program.
+/// The input of one compile.
 struct Unit {
   std::string bitcode;
   Level level = Level::Tiered;
   ActionKey key;
+  /// The same, for a compile on this thread before another version is loaded.
+  std::shared_ptr<llvm::Module> module;
 };
 
 class Version {
@@ -52,7 +54,7 @@ private:
   ActionKey keyOf(StringRef purpose) const;
   /// Null if it cannot be cut up. It lasts until another version's is asked for.
   Expected<const PreparedModule*> load();
-  Unit toUnit(std::string bitcode, Level level) const;
+  Unit toUnit(std::unique_ptr<llvm::Module> module, Level level) const;
   Expected<std::string> compileWhole();
 
   Workshop& workshop_;
