@@ -6,9 +6,10 @@ cairn_library(jit
   SOURCES background.cpp board_linker.cpp board_memory.cpp builder.cpp compiler.cpp crash_report.cpp
           debug_list.cpp heat.cpp image.cpp instance.cpp laziness.cpp ledger.cpp naming.cpp
           outline.cpp plan_linker.cpp prepared_module.cpp program.cpp promoter.cpp repertoire.cpp
-          session.cpp shelf.cpp signals.cpp skeleton.cpp stubs.cpp supervisor.cpp traits.cpp
-          unit.cpp version.cpp watcher.cpp
+          session.cpp shelf.cpp shortcuts.cpp signals.cpp skeleton.cpp stubs.cpp supervisor.cpp
+          traits.cpp unit.cpp version.cpp watcher.cpp
   USES cairn_jit_client cairn_jit_remote cairn_fragments)
+cairn_unit_test(jit SOURCES arena_test.cpp outline_test.cpp)
 
 cairn_library(jit_remote SOURCES agent_command.cpp agent_host.cpp agent_program.cpp remote_board.cpp
                                  remote_host.cpp sandbox.cpp

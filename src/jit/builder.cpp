@@ -1,5 +1,7 @@
 #include "jit/builder.h"
 
+#include "jit/shortcuts.h"
+
 #include <llvm/ADT/SmallVectorExtras.h>
 
 namespace cairn::jit {
@@ -114,16 +116,18 @@ Expected<Linked> Builder::link(Parts& parts) {
       llvm::erase_if(parts.bodies, [&](const BakedBody& body) {
         return image.ownerOf(body.name) != tags[body.source];
       });
+      if (parts.bodies.size() != objects.size())
+        continue;
+      CAIRN_ASSIGN(parts.shortcuts, findShortcuts(image, parts.bodies, objects));
     }
-    if (parts.bodies.size() == objects.size()) {
-      latest_ = std::move(wanted);
-      return linked;
-    }
+    latest_ = std::move(wanted);
+    return linked;
   }
 }
 
 ImageRecord Builder::keep(const Parts& parts, const Linked& linked) {
-  ImageRecord record{.products = parts.products, .isWhole = parts.isWhole};
+  ImageRecord record{
+      .products = parts.products, .isWhole = parts.isWhole, .shortcuts = parts.shortcuts};
   if (!linked.facts)
     return record;
   Batch& batch = setting_.space.pending;

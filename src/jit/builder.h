@@ -13,6 +13,7 @@ struct Parts {
   std::vector<BakedBody> bodies;
   std::vector<ObjectId> products;
   bool isWhole = false;
+  std::vector<Shortcut> shortcuts; ///< Found by the link.
 };
 
 class Builder {

@@ -3,6 +3,8 @@
 #include "recipe/scratch.h"
 #include "runtime/local_host.h"
 
+#include <llvm/Support/Endian.h>
+
 namespace cairn::jit {
 
 std::vector<ObjectId> referencesOf(const ImageRecord& record) {
@@ -44,6 +46,12 @@ Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const Image
     files.push_back({file.name, std::move(bytes)});
   }
   return files;
+}
+
+void takeShortcuts(std::string& image, ArrayRef<Shortcut> shortcuts) {
+  for (const Shortcut& shortcut : shortcuts)
+    if (shortcut.offset + sizeof shortcut.distance <= image.size())
+      llvm::support::endian::write32le(&image[shortcut.offset], shortcut.distance);
 }
 
 Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files) {

@@ -19,6 +19,14 @@ struct BakedBody {
   static auto fields(auto& self) { return std::tie(self.name, self.source, self.level, self.unit); }
 };
 
+/// Makes a call go straight to a body.
+struct Shortcut {
+  uint32_t offset = 0; ///< In the image's file.
+  int32_t distance = 0;
+
+  static auto fields(auto& self) { return std::tie(self.offset, self.distance); }
+};
+
 struct ImageRecord {
   struct File {
     std::string name;
@@ -27,14 +35,16 @@ struct ImageRecord {
     static auto fields(auto& self) { return std::tie(self.name, self.content); }
   };
 
-  std::vector<File> files;        ///< The image, and then its libraries.
-  std::vector<ObjectId> products; ///< Of each source.
-  std::vector<ObjectId> facts;    ///< Of each link, about all else that it read.
-  ObjectId bodies;                ///< An encoded vector of BakedBody.
-  bool isWhole = false;           ///< Whether it has every function, and no stubs.
+  std::vector<File> files;         ///< The image, and then its libraries.
+  std::vector<ObjectId> products;  ///< Of each source.
+  std::vector<ObjectId> facts;     ///< Of each link, about all else that it read.
+  ObjectId bodies;                 ///< An encoded vector of BakedBody.
+  bool isWhole = false;            ///< Whether it has every function, and no stubs.
+  std::vector<Shortcut> shortcuts; ///< For a run in which no source changes.
 
   static auto fields(auto& self) {
-    return std::tie(self.files, self.products, self.facts, self.bodies, self.isWhole);
+    return std::tie(self.files, self.products, self.facts, self.bodies, self.isWhole,
+                    self.shortcuts);
   }
 };
 
@@ -47,6 +57,7 @@ ActionKey imageKey(const Plan& plan, const ObjectId& jit);
 std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key);
 
 Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const ImageRecord& record);
+void takeShortcuts(std::string& image, ArrayRef<Shortcut> shortcuts);
 Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files);
 
 } // namespace cairn::jit

@@ -83,7 +83,7 @@ Expected<OwnedModule> parseBitcode(StringRef bitcode) {
 
 Expected<std::optional<PreparedModule>> prepare(StringRef bitcode, const Plan::Source& source,
                                                 bool isWatched, Compiler& compiler) {
-  PreparedModule prepared{.tag = source.tag()};
+  PreparedModule prepared{.tag = source.tag(), .isWatched = isWatched};
   CAIRN_ASSIGN(prepared.ir, parseBitcode(bitcode));
   llvm::Module& module = *prepared.ir.module;
   if (isTiedByAssembly(module))

@@ -23,6 +23,7 @@ Expected<OwnedModule> parseBitcode(StringRef bitcode);
 struct PreparedModule {
   OwnedModule ir;
   std::string tag; ///< Its source's.
+  bool isWatched = false;
   /// Those that are reached through stubs. The others are fixed: they are part of the skeleton.
   llvm::DenseSet<const llvm::Function*> lazy;
   /// Tables of a lazy function's labels. Each of its bodies has its own.

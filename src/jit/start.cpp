@@ -79,6 +79,7 @@ Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invo
     outcome.stored = findImage(space, plan, invocation.image);
   if (outcome.stored && outcome.stored->products == products) {
     if (auto files = orNothing(loadFiles(space.store, *outcome.stored))) {
+      takeShortcuts(files->front().bytes, outcome.stored->shortcuts);
       files->push_back({runtime::currentMarkName});
       CAIRN_TRY(placeFiles(folder, *files));
       outcome.isCurrent = true;

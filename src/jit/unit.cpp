@@ -7,7 +7,7 @@
 #include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
-#include <llvm/IR/DebugInfoMetadata.h>
+#include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/Transforms/Utils/Cloning.h>
@@ -242,6 +242,9 @@ std::string bitcodeOf(const llvm::Module& unit) {
 Digest digestOfCode(const PreparedModule& prepared, const llvm::Function& function) {
   Cutter cutter(prepared);
   cutter.addBody(function);
+  // Lines that have moved are worth a link, but not a restart.
+  if (prepared.isWatched)
+    llvm::StripDebugInfo(cutter.unit());
   return Digest::of(bitcodeOf(cutter.unit()));
 }
 
