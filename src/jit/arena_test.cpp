@@ -12,7 +12,7 @@ using runtime::Range;
 TEST(Arena, NeverHandsOutAnAddressTwiceAndLosesNone) {
   constexpr Range area{0x1000, 0x9000};
   Arena arena(area);
-  std::mt19937 random(1);
+  std::mt19937 random(1); // NOLINT(bugprone-random-generator-seed): a failure must repeat.
   std::vector<Range> taken;
   for (int step = 0; step < 5000; ++step) {
     const uint64_t size = 1 + random() % 900, alignment = uint64_t{1} << (random() % 8);

@@ -48,6 +48,20 @@ TEST(Unit, DependsOnWhatItUsesAndNotOnTheRestOfTheFile) {
   EXPECT_NE(unitOf(returning(".str", "a")), unitOf(returning(".str", "b")));
 }
 
+TEST(Unit, IsTheSameAfterOthersHaveBeenCompiled) {
+  const auto module =
+      prepared("declare void @g(ptr)\ndefine internal void @h(ptr %p) {\n"
+               " call void @g(ptr %p)\n ret void }\n"
+               "define void @f() sspstrong {\n %room = alloca [64 x i8]\n"
+               " call void @h(ptr %room)\n call void asm \"nop\", \"\"()\n ret void }");
+  const llvm::Function& function = *module->ir.module->getFunction("f");
+  const std::string before = bitcodeOf(*cutBody(*module, function, Level::O0, false));
+  Compiler compiler;
+  for (const Level level : {Level::Tiered, Level::O2})
+    ASSERT_TRUE(orNothing(compiler.compile(*cutBody(*module, function, level, false), level)));
+  EXPECT_EQ(bitcodeOf(*cutBody(*module, function, Level::O0, false)), before);
+}
+
 TEST(Ledger, TakesNewCodeLiteralsAndStatics) {
   EXPECT_FALSE(afterEdit(returning(".str", "a"), returning(".str", "b") +
                                                      "@count = internal global i32 7\n"

@@ -95,6 +95,10 @@ Expected<std::optional<PreparedModule>> prepare(StringRef bitcode, const Plan::S
     prepared.traits = surveyTypes(module);
   if (source.form == Form::SurveyedBitcode)
     llvm::stripNonLineTableDebugInfo(module);
+  // A unit's bitcode lists each kind that its context knows, and passes add these by asking.
+  for (const StringRef kind : {"heapallocsite", "srcloc", "stack-protector",
+                               "structurizecfg.uniform", "thinlto_src_file", "thinlto_src_module"})
+    module.getMDKindID(kind);
   // The numbers in their names depend on the rest of the file.
   for (llvm::StructType* type : module.getIdentifiedStructTypes())
     type->setName("");
