@@ -79,6 +79,25 @@ lacks "$(code_of by_chance)" printf
 tune --train '{} 4 >/dev/null'
 still_works
 
+# An interpreter: control jumps into the middle of loops, and few of its paths return.
+{
+  echo '#include <stdio.h>'
+  echo 'int main(int count, char **v) { unsigned char code[64]; unsigned n = count, at = 0, left = 100000;'
+  echo "static void *const labels[] = {$(printf '&&op%d, ' {0..23})};"
+  echo 'for (int i = 0; i < 64; i++) code[i] = i * count % 12; goto *labels[code[0]];'
+  for op in {0..23}; do
+    echo "op$op: n = n * $((op * 2 + 3)) + left; while (n % 5 == 0) n = n / 5 + 1;"
+    if ((op >= 12)); then echo "printf(\"$op %u\", n);"; else echo "getchar_unlocked();"; fi
+    echo "if (!--left) return n & 1; goto *labels[code[++at & 63]];"
+  done
+  echo '}'
+} >interpreter.c
+build clang-22 -O2 -fno-inline -- interpreter.c
+tune --train '{} </dev/null; true'
+behaves </dev/null
+lacks "$(code_of main.cold)" getchar
+contains "$(code_of main.cold)" printf
+
 # Forty hot functions, each with a page of code that never runs.
 for number in {1..40}; do
   echo "__attribute__((noinline)) unsigned step$number(unsigned n) { if (n == $((number + 64))) {"

@@ -99,8 +99,8 @@ def _kernels(session: Session, cairn: Cairn) -> None:
     _tune(cairn, forms["stock"], forms["tuned"])
     forms["by hand"] = _make(project, PLAIN, "by-hand", "-DBY_HAND")
     rows = []
-    for kernel in ("sort", "visitor", "mode"):
-        seconds = _race(session, forms, (kernel, "20" if session.options.quick else "300"))
+    for kernel, rounds in (("sort", 300), ("visitor", 600), ("mode", 1500)):
+        seconds = _race(session, forms, (kernel, "20" if session.options.quick else str(rounds)))
         ratios = [report.ratios(seconds[name], seconds["by hand"]) for name in ("stock", "tuned")]
         rows.append([kernel, report.median_duration(seconds["by hand"]), *ratios])
     columns = ["kernel", "by hand", "stock / by hand", "tuned / by hand"]

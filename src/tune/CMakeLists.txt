@@ -1,5 +1,5 @@
 cairn_library(tune
-  SOURCES benefit.cpp cold_code.cpp heat.cpp html_report.cpp inlining.cpp inputs.cpp ir_command.cpp
+  SOURCES benefit.cpp calibration.cpp cold_code.cpp heat.cpp html_report.cpp inlining.cpp inputs.cpp ir_command.cpp
           linkage.cpp linker.cpp merge.cpp optimizer.cpp outline.cpp part.cpp profile.cpp report.cpp
           session.cpp specializer.cpp splitter.cpp steps.cpp tiers.cpp training.cpp tune.cpp
   USES cairn_recipe dep::llvm_shared)

@@ -24,7 +24,6 @@ constexpr double callPrice = 6;
 constexpr double inliningPrice = 20;
 constexpr double divisionPrice = 12;
 
-constexpr unsigned inlinableSize = 80;
 constexpr uint64_t shortLength = 64; ///< Of a loop that is unrolled, or bytes copied in line.
 constexpr double guessedTrips = 32;  ///< As LLVM guesses for a loop.
 constexpr size_t deepestWrapper = 8;

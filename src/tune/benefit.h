@@ -19,6 +19,9 @@ class Constant;
 
 namespace cairn::tune {
 
+/// In IR instructions.
+constexpr unsigned inlinableSize = 80;
+
 /// One for each parameter: its constant, or null.
 using Bindings = std::vector<llvm::Constant*>;
 

@@ -38,11 +38,12 @@ void holdCallsBetweenFiles(Module& module) {
   });
 }
 
-void release(CallBase& call) {
+bool release(CallBase& call) {
   if (!call.getAttributes().hasFnAttr(heldMark))
-    return;
+    return false;
   call.removeFnAttr(Attribute::NoInline);
   call.removeFnAttr(heldMark);
+  return true;
 }
 
 void releaseCalls(Module& module) { forEachCall(module, release); }

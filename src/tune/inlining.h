@@ -11,7 +11,8 @@ namespace cairn::tune {
 /// Keeps calls to all but tiny functions of other files as calls. Without a profile, inlining them
 /// makes a program much larger and hardly faster.
 void holdCallsBetweenFiles(llvm::Module& module);
-void release(llvm::CallBase& call);
+/// False if the call was not held.
+bool release(llvm::CallBase& call);
 void releaseCalls(llvm::Module& module);
 
 /// Keeps functions with loops, and those that ask to be specialized, whole for the specializer.

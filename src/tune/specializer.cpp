@@ -22,6 +22,9 @@ using namespace llvm;
 /// Ends a recursion that makes ever new constants.
 constexpr size_t mostCopiesOfOne = 256;
 
+/// A call that runs this often in a call of its caller is in a loop.
+constexpr double loopRuns = 4;
+
 /// In IR instructions. A program may grow by a fiftieth, or by more while all of it would still fit
 /// in a first-level cache.
 int64_t budgetFor(int64_t size) {
@@ -243,7 +246,10 @@ private:
     if (!passes(*site.call, candidate.bindings) || (rival && rank(*rival) >= rank(candidate)))
       return;
     site.call->setCalledFunction(candidate.copy);
-    release(*site.call);
+    // In a loop, a small copy is worth inlining from another file too.
+    if (const unsigned size = candidate.benefit.size;
+        site.runs >= loopRuns && size <= inlinableSize && size <= budget_ && release(*site.call))
+      budget_ -= size;
     const Function* caller = site.call->getFunction();
     if (caller == candidate.copy || caller == candidate.original)
       return;
