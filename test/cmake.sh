@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # For a test that needs CMake 3.28 or later, to source after lib.sh. It makes `cmake` the one that
 # scripts/test installs, or the one on PATH, and skips the test if that is too old.
-CMAKE=$(dirname "$CAIRN")/../tools/bin/cmake
+CMAKE=${TEST_DIR%/*}/build/tools/bin/cmake
 [[ -x $CMAKE ]] || CMAKE=$(type -P cmake) || skip "there is no cmake"
 cmake() { "$CMAKE" "$@"; }
 

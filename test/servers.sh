@@ -2,7 +2,7 @@
 # Real servers for a test, on loopback. Each start_ function sets $port and $server, its pid, and
 # all end with the test. Source it after lib.sh.
 
-SERVERS=$(dirname "$(dirname "$CAIRN")")/servers
+SERVERS=${TEST_DIR%/*}/build/servers
 PATH=$PATH:$SERVERS/usr/bin:$SERVERS/usr/sbin:$SERVERS/minio/bin:/usr/sbin
 unset http_proxy https_proxy HTTPS_PROXY all_proxy ALL_PROXY CURL_CA_BUNDLE SSL_CERT_FILE
 for name in "${!AWS_@}" "${!DISTCC_@}" "${!ICECC@}"; do unset "$name"; done

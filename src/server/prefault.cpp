@@ -14,6 +14,8 @@ namespace {
 
 /// A job that arrives waits for no more than one step.
 constexpr uint64_t stepBytes = 2 << 20;
+/// A larger mapping is mostly address space that is never used, such as a sanitizer's shadow.
+constexpr uint64_t largestMapping = uint64_t{4} << 30;
 /// What the rest of a typical compile allocates.
 constexpr int headroomBytes = 16 << 20;
 
@@ -44,6 +46,8 @@ void prefault(function_ref<bool()> isWanted) {
   for (StringRef line : llvm::split(maps, '\n')) {
     uint64_t start = 0, end = 0;
     if (line.consumeInteger(16, start) || !line.consume_front("-") || line.consumeInteger(16, end))
+      continue;
+    if (end - start > largestMapping)
       continue;
     for (const auto advice = adviceFor(line); advice && start < end && !isWanted();
          start += stepBytes)
