@@ -87,6 +87,32 @@ start_distccd() {
   hosts+="127.0.0.1:$port/1 "
 }
 
+# start_sshd: sets $ssh to a command that logs in there. The account exists only for the server.
+start_sshd() {
+  port=$(free_port)
+  local folder=$TOP/sshd-$port uid=$EUID gid=${GROUPS[0]} as=() key
+  mkdir "$folder"
+  cp "$(command -v sshd)" "$folder"
+  for key in "$folder/host" "$TOP/key"; do ssh-keygen -q -t ed25519 -N '' -f "$key"; done
+  cp "$TOP/key.pub" "$folder/authorized"
+  put "$TOP/known" "far $(<"$folder/host.pub")"
+  put "$folder/config" "ListenAddress 127.0.0.1:$port" "HostKey $folder/host" 'PidFile none' \
+    "AuthorizedKeysFile $folder/authorized" 'StrictModes no' 'AuthenticationMethods publickey'
+  if ((EUID == 0)); then # As root it would need an account and a folder of the system's.
+    uid=65534 gid=65534 as=(setpriv --reuid "$uid" --regid "$gid" --clear-groups)
+    chmod a+x "$TOP"
+    chown -R "$uid" "$folder"
+  fi
+  put "$folder/passwd" "far:x:$uid:$gid::$folder:/bin/sh"
+  put "$folder/group" "far:x:$gid:"
+  serve "${as[@]}" env LD_PRELOAD=libnss_wrapper.so NSS_WRAPPER_PASSWD="$folder/passwd" \
+    NSS_WRAPPER_GROUP="$folder/group" "$folder/sshd" -D -e -f "$folder/config"
+  # shellcheck disable=SC2034 # It is for the caller.
+  ssh="ssh -F none -i $TOP/key -o BatchMode=yes -o IdentitiesOnly=yes -o IdentityAgent=none \
+    -o UserKnownHostsFile=$TOP/known -o HostKeyAlias=far -o KexAlgorithms=curve25519-sha256 \
+    -p $port far@127.0.0.1"
+}
+
 # start_proxy FAULT PORT: stands before the server on PORT. See faulty_proxy.py.
 start_proxy() {
   port=$(free_port)
