@@ -28,8 +28,10 @@ from bench.scenarios import (
     real,
     rebuild,
     remote,
+    run,
     size,
     tune,
+    watch,
 )
 
 SCENARIOS = {
@@ -49,6 +51,8 @@ SCENARIOS = {
     "modules": modules.run,
     "remote": remote.run,
     "tune": tune.run,
+    "run": run.run,
+    "watch": watch.run,
     "differential": differential.run,
     "real": real.run,
 }
@@ -71,7 +75,12 @@ def parse_arguments() -> tuple[list[str], Options]:
     add("--quick", action="store_true", help="tiny inputs and one round, to try a scenario")
     add("--cairn", type=Path, default=build / "bin/cairn", metavar="PATH")
     add("--work", type=Path, default=build / "bench", metavar="DIR", help="downloads and builds")
-    add("--files", type=positive, metavar="N", help="edit, remote: how many files to sample")
+    add(
+        "--files",
+        type=positive,
+        metavar="N",
+        help="edit, remote, run, watch: how many files to sample",
+    )
     add("--edits", type=positive, metavar="N", help="differential, functions: how many edits")
     add("--memory", type=positive, default=1000, metavar="MB", help="memory: the budget")
     add("--seed", type=int, default=1, metavar="N", help="of every random choice")
@@ -93,7 +102,7 @@ def parse_arguments() -> tuple[list[str], Options]:
     )
 
 
-def run(scenarios: list[str], options: Options) -> bool:
+def run_all(scenarios: list[str], options: Options) -> bool:
     if not options.cairn.is_file():
         raise BenchError(f"{options.cairn} does not exist. Run scripts/build, or pass --cairn.")
     options.work.mkdir(parents=True, exist_ok=True)
@@ -114,7 +123,7 @@ def main() -> int:
     # Servers are stopped on the way out, so SIGTERM unwinds the stack as Ctrl-C does.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        return 0 if run(*parse_arguments()) else 1
+        return 0 if run_all(*parse_arguments()) else 1
     except BenchError as error:
         print(f"bench/run: {error}", file=sys.stderr)
         return 1

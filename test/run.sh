@@ -139,8 +139,7 @@ check_passage() {
   head -c 3000000 /dev/urandom >"$TOP/noise"
   INPUT=$TOP/noise as_native passage.c -- copy
   equal "$(cairn run "${PLACE[@]}" passage.c -- alternate 2>&1 </dev/null)" "$("$TOP/native" alternate 2>&1)"
-  equal "$(cairn run "${PLACE[@]}" passage.c -- flood </dev/null | head -n 1; echo "${PIPESTATUS[0]}")" \
-    $'more\n141'
+  equal "$(cairn run "${PLACE[@]}" passage.c -- flood </dev/null | head -n 1 || echo $?)" $'more\n141'
 
   local signal
   for signal in INT:130 TERM:143; do

@@ -40,7 +40,8 @@ def adopt_orphans() -> None:
         raise BenchError("prctl(PR_SET_CHILD_SUBREAPER) failed. The benchmarks need Linux.")
 
 
-def _alive() -> list[Process]:
+def _alive(top: int | None = None) -> list[Process]:
+    """This process's descendants, or `top` with its own."""
     everyone = []
     for stat in Path("/proc").glob("[0-9]*"):
         with contextlib.suppress(OSError, IndexError):  # It has just ended.
@@ -48,8 +49,8 @@ def _alive() -> list[Process]:
             if fields[0] != b"Z":
                 ticks = int(fields[11]) + int(fields[12])
                 everyone.append(Process(int(stat.name), int(fields[1]), fields[0] in b"RD", ticks))
-    found: list[Process] = []
-    parents = {os.getpid()}
+    found = [process for process in everyone if process.pid == top]
+    parents = {top or os.getpid()}
     while children := [process for process in everyone if process.parent in parents]:
         found += children
         parents = {child.pid for child in children}
@@ -79,8 +80,8 @@ def total_cpu_seconds() -> float:
     return usage.ru_utime + usage.ru_stime
 
 
-def memory() -> Memory:
-    processes = _alive()
+def memory(top: int | None = None) -> Memory:
+    processes = _alive(top)
     sizes = {"Pss_Anon:": 0, "Pss:": 0}
     for process in processes:
         with contextlib.suppress(FileNotFoundError, ProcessLookupError):

@@ -45,7 +45,11 @@ def output(command: Command, cwd: Path | None = None, env: Environment | None = 
 
 
 def timed(command: Command, cwd: Path, env: Environment) -> float:
-    """The wall time in seconds of a command that must succeed.
+    return timed_output(command, cwd, env)[0]
+
+
+def timed_output(command: Command, cwd: Path, env: Environment) -> tuple[float, str]:
+    """The wall time in seconds of a command that must succeed, and its stdout and stderr.
 
     A hit takes about a millisecond, so only posix_spawn and wait lie between the two readings of
     the clock. It changes this process's directory, and so is not for threads. Any other child that
@@ -60,8 +64,8 @@ def timed(command: Command, cwd: Path, env: Environment) -> float:
         while (ended := os.wait())[0] != pid:
             pass
         seconds = time.perf_counter() - start
-        if ended[1] != 0:
-            log.seek(0)
-            messages = log.read().decode(errors="replace")
-            raise _failure(command, os.waitstatus_to_exitcode(ended[1]), messages)
-    return seconds
+        log.seek(0)
+        messages = log.read().decode(errors="replace")
+    if ended[1] != 0:
+        raise _failure(command, os.waitstatus_to_exitcode(ended[1]), messages)
+    return seconds, messages

@@ -22,6 +22,8 @@ class Counters:
     backends_skipped: int = 0
     fragments_reused: int = 0
     fragments_compiled: int = 0
+    functions_compiled: int = 0
+    functions_promoted: int = 0
 
     def __sub__(self, earlier: "Counters") -> "Counters":
         return Counters(*(a - b for a, b in zip(astuple(self), astuple(earlier), strict=True)))
