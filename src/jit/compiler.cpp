@@ -77,9 +77,11 @@ Expected<Compiler::Machine*> Compiler::machineFor(const llvm::Module& module, Le
   llvm::TargetOptions options;
   options.UseInitArray = true;
   const auto effort = static_cast<llvm::CodeGenOptLevel>(pipelineOf(level).getSpeedupLevel());
-  machine =
-      std::make_unique<Machine>(std::unique_ptr<llvm::TargetMachine>(target->createTargetMachine(
-          module.getTargetTriple(), "", "", options, llvm::Reloc::PIC_, std::nullopt, effort)));
+  std::unique_ptr<llvm::TargetMachine> created(target->createTargetMachine(
+      module.getTargetTriple(), "", "", options, llvm::Reloc::PIC_, std::nullopt, effort));
+  // AArch64's default at O0. It keeps a debug location of the last module, whose context then goes.
+  created->setGlobalISel(false);
+  machine = std::make_unique<Machine>(std::move(created));
   return machine.get();
 }
 
