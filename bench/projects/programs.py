@@ -27,7 +27,7 @@ class Program:
 
     def through(self, cairn: Cairn, *options: str) -> list[str | Path]:
         sources = [compile_.source for compile_ in self.project.compiles]
-        return [*cairn.launcher, "run", *options, *self.flags, *sources, "--"]
+        return [*cairn.launcher, "run", *options, *self.flags, *sources, "-lm", "--"]
 
     def time(self, command: Sequence[str | Path], env: dict[str, str]) -> tuple[float, list[str]]:
         seconds, text = timed_output([*command, *self.arguments], self.project.root, env)
