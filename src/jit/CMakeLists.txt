@@ -3,11 +3,11 @@ cairn_library(jit_client SOURCES image_record.cpp loose_sources.cpp plan.cpp sta
               USES cairn_recipe cairn_runtime)
 
 cairn_library(jit
-  SOURCES background.cpp board_linker.cpp board_memory.cpp builder.cpp compiler.cpp crash_report.cpp
-          debug_list.cpp heat.cpp image.cpp instance.cpp laziness.cpp ledger.cpp naming.cpp
-          outline.cpp plan_linker.cpp prepared_module.cpp program.cpp promoter.cpp repertoire.cpp
-          session.cpp shelf.cpp shortcuts.cpp signals.cpp skeleton.cpp stubs.cpp supervisor.cpp
-          traits.cpp unit.cpp version.cpp watcher.cpp
+  SOURCES background.cpp board_linker.cpp board_memory.cpp builder.cpp callees.cpp compiler.cpp
+          crash_report.cpp debug_list.cpp heat.cpp image.cpp instance.cpp laziness.cpp ledger.cpp
+          library_calls.cpp naming.cpp outline.cpp plan_linker.cpp prepared_module.cpp program.cpp
+          promoter.cpp repertoire.cpp session.cpp shelf.cpp shortcuts.cpp signals.cpp skeleton.cpp
+          stubs.cpp supervisor.cpp traits.cpp unit.cpp version.cpp watcher.cpp
   USES cairn_jit_client cairn_jit_remote cairn_fragments)
 cairn_unit_test(jit SOURCES arena_test.cpp outline_test.cpp)
 

@@ -22,6 +22,13 @@ bool hasArchives(const Plan::Link& link) {
 
 } // namespace
 
+Builder::Builder(Workshop& workshop, Repertoire& repertoire, LinkSetting setting,
+                 const ActionKey& key)
+    : workshop_(workshop), repertoire_(repertoire), setting_(std::move(setting)), key_(key) {
+  for (const Plan::Source& source : setting_.plan.sources)
+    tags_.push_back(source.tag());
+}
+
 std::optional<std::vector<BakedBody>> Builder::loadBodies(const ImageRecord& stored) const {
   const auto list = orNothing(loadContent(setting_.space.store, stored.bodies));
   return list ? orNothing(decode<std::vector<BakedBody>>(*list)) : std::nullopt;
@@ -36,12 +43,13 @@ std::shared_ptr<Program> Builder::adopt(const ImageRecord& stored,
   for (const auto& [version, product] : llvm::zip_equal(linked, stored.products))
     if (version->content() != product)
       version = std::make_shared<Version>(workshop_, version->index(), Product{product});
-  return std::make_shared<Program>(stored, std::move(files), std::move(bodies), std::move(linked));
+  return basis_ = std::make_shared<Program>(stored, std::move(files), std::move(bodies),
+                                            std::move(linked));
 }
 
 Expected<std::shared_ptr<Program>> Builder::build(const Versions& versions,
                                                   const std::optional<ImageRecord>& stored) {
-  // A body would draw in a member of an archive that nothing else needs any more.
+  // Only a link without bodies shows which members of archives are still needed.
   bool mayLoseMembers = hasArchives(setting_.plan.links.back());
   auto bodies = stored ? loadBodies(*stored) : std::nullopt;
   if (auto files = bodies ? orNothing(loadFiles(setting_.space.store, *stored)) : std::nullopt) {
@@ -67,8 +75,8 @@ Expected<std::shared_ptr<Program>> Builder::build(const Versions& versions,
   if (!linked)
     return linked.takeError();
   ImageRecord record = keep(parts, *linked);
-  return std::make_shared<Program>(std::move(record), std::move(linked->files),
-                                   std::move(parts.bodies), versions);
+  return basis_ = std::make_shared<Program>(std::move(record), std::move(linked->files),
+                                            std::move(parts.bodies), versions);
 }
 
 Expected<Parts> Builder::gather(const Versions& versions, bool isWhole, bool withBodies) {
@@ -79,17 +87,26 @@ Expected<Parts> Builder::gather(const Versions& versions, bool isWhole, bool wit
       return makeError("cairn: " + version->source().name + ": " + toString(object.takeError()));
     parts.objects.push_back(std::move(*object));
   }
-  if (withBodies && !isWhole)
-    parts.bodies = repertoire_.bodiesFor(versions);
+  if (withBodies && !isWhole) {
+    CAIRN_ASSIGN(parts.bodies, bodiesFor(versions));
+  }
   return parts;
+}
+
+Expected<std::vector<BakedBody>> Builder::bodiesFor(const Versions& versions) {
+  std::vector<BakedBody> bodies = repertoire_.bodiesFor(versions);
+  if (bodies.empty() || !hasArchives(setting_.plan.links.back()))
+    return bodies;
+  // A body would draw its member out of the archive.
+  CAIRN_ASSIGN(const Image* image, basis_->image());
+  const llvm::StringSet<> linked = image->linkedSources();
+  llvm::erase_if(bodies,
+                 [&](const BakedBody& body) { return !linked.contains(tags_[body.source]); });
+  return bodies;
 }
 
 Expected<Linked> Builder::link(Parts& parts) {
   Parts wanted{.bodies = parts.bodies, .products = parts.products, .isWhole = parts.isWhole};
-  std::vector<std::string> tags;
-  tags.reserve(setting_.plan.sources.size());
-  for (const Plan::Source& source : setting_.plan.sources)
-    tags.push_back(source.tag());
 
   for (;;) {
     const auto keys = llvm::map_to_vector(parts.bodies, std::mem_fn(&BakedBody::unit));
@@ -110,11 +127,13 @@ Expected<Linked> Builder::link(Parts& parts) {
       parts.bodies.clear();
       continue;
     }
-    if (!objects.empty()) {
-      // The linker may now have chosen another file's definition.
+    if (!parts.isWhole) {
       CAIRN_ASSIGN(const Image image, Image::read(linked->files.front().bytes));
+      if (!image.canBeServed())
+        return makeError("functions cannot be added to this image");
+      // The linker may now have chosen another file's definition.
       llvm::erase_if(parts.bodies, [&](const BakedBody& body) {
-        return image.ownerOf(body.name) != tags[body.source];
+        return image.ownerOf(body.name) != tags_[body.source];
       });
       if (parts.bodies.size() != objects.size())
         continue;
@@ -147,8 +166,8 @@ ImageRecord Builder::keep(const Parts& parts, const Linked& linked) {
 }
 
 Expected<std::optional<Parts>> Builder::findUnbaked(const Versions& versions) {
-  if (latest_.products == productsOf(versions) &&
-      (latest_.isWhole || latest_.bodies == repertoire_.bodiesFor(versions)))
+  CAIRN_ASSIGN(const std::vector<BakedBody> bodies, bodiesFor(versions));
+  if (latest_.products == productsOf(versions) && (latest_.isWhole || latest_.bodies == bodies))
     return std::nullopt;
   return gather(versions, latest_.isWhole, /*withBodies=*/true);
 }

@@ -18,8 +18,7 @@ struct Parts {
 
 class Builder {
 public:
-  Builder(Workshop& workshop, Repertoire& repertoire, LinkSetting setting, const ActionKey& key)
-      : workshop_(workshop), repertoire_(repertoire), setting_(std::move(setting)), key_(key) {}
+  Builder(Workshop& workshop, Repertoire& repertoire, LinkSetting setting, const ActionKey& key);
 
   /// The facts of `stored` must hold. The error of a failed link is its messages.
   Expected<std::shared_ptr<Program>> build(const Versions& versions,
@@ -40,6 +39,7 @@ public:
 
 private:
   Expected<Parts> gather(const Versions& versions, bool isWhole, bool withBodies);
+  Expected<std::vector<BakedBody>> bodiesFor(const Versions& versions);
   /// Leaves out the bodies that do not fit.
   Expected<Linked> link(Parts& parts);
   ImageRecord keep(const Parts& parts, const Linked& linked);
@@ -48,6 +48,8 @@ private:
   Repertoire& repertoire_;
   LinkSetting setting_;
   ActionKey key_;
+  std::vector<std::string> tags_;  ///< Of each source.
+  std::shared_ptr<Program> basis_; ///< The latest that it has given out.
   /// The latest image's, with the bodies that were left out of it.
   Parts latest_;
 };

@@ -22,6 +22,7 @@ public:
     for (const Section& section : sections) {
       CAIRN_ASSIGN(const StringRef name, file_.getSectionName(section));
       const runtime::Range range{section.sh_addr, section.sh_addr + section.sh_size};
+      image_.end_ = std::max(image_.end_, range.end);
       if (name == runtime::stubSection)
         stubs_ = range;
       else if (name == runtime::importSection)
@@ -122,6 +123,15 @@ StringRef Image::ownerOf(StringRef function) const {
     return "";
   const auto next = owners_.upper_bound(*symbol->address);
   return next == owners_.begin() ? "" : std::prev(next)->second;
+}
+
+llvm::StringSet<> Image::linkedSources() const {
+  return {llvm::from_range, llvm::make_second_range(owners_)};
+}
+
+bool Image::canBeServed() const {
+  const Symbol* unwinder = find("_Unwind_Find_FDE");
+  return end_ <= INT32_MAX && unwinder != nullptr && unwinder->isExported;
 }
 
 std::optional<uint64_t> Image::bakedBodyOf(uint64_t stub) const {

@@ -4,7 +4,7 @@
 #include "support/error.h"
 
 #include <llvm/ADT/DenseMap.h>
-#include <llvm/ADT/StringMap.h>
+#include <llvm/ADT/StringSet.h>
 #include <llvm/TargetParser/Triple.h>
 
 #include <map>
@@ -33,6 +33,10 @@ public:
   StringRef functionAt(uint64_t stub) const { return stubs_.lookup(stub); }
   /// The tag of the source whose stub the linker chose. Empty if the function has no stub.
   StringRef ownerOf(StringRef function) const;
+  /// The tags of the sources that the linker took.
+  llvm::StringSet<> linkedSources() const;
+  /// Whether code on a board can reach all of it, and exceptions can leave that code.
+  bool canBeServed() const;
   std::optional<uint64_t> bakedBodyOf(uint64_t stub) const;
 
 private:
@@ -40,6 +44,7 @@ private:
 
   StringRef bytes_;
   llvm::Triple::ArchType architecture_ = llvm::Triple::UnknownArch;
+  uint64_t end_ = 0;
   llvm::DenseMap<StringRef, Symbol> symbols_;
   llvm::DenseMap<uint64_t, StringRef> stubs_;
   std::map<uint64_t, StringRef> owners_;

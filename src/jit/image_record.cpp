@@ -23,18 +23,30 @@ ActionKey imageKey(const Plan& plan, const ObjectId& jit) {
               .finish()};
 }
 
+Expected<std::optional<std::string>> findChangedInput(Workspace& space, const Plan& plan,
+                                                      const ActionKey& key,
+                                                      const ImageRecord& record) {
+  if (record.facts.size() != plan.links.size())
+    return makeError("the facts of its links are not known");
+  for (const auto& [link, id] : llvm::zip_equal(plan.links, record.facts)) {
+    const auto facts = load<FactList>(space.store, id);
+    if (!facts)
+      return makeError("the store lacks the facts of a link");
+    CAIRN_ASSIGN(const Visit visit, Visit::to(link.command.directory));
+    const ActionKey owner{Hasher("image link").add(key).add(link.name).finish()};
+    if (const auto changes = space.checker.findChanges(*facts, owner); !changes.empty())
+      return changes.front().subject;
+  }
+  return std::nullopt;
+}
+
 std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key) {
   auto record = find<ImageRecord>(space.store, key);
-  if (!record || record->facts.size() != plan.links.size() ||
-      record->products.size() != plan.sources.size())
+  if (!record || record->products.size() != plan.sources.size())
     return std::nullopt;
-  for (const auto& [link, id] : llvm::zip_equal(plan.links, record->facts)) {
-    const auto facts = load<FactList>(space.store, id);
-    const auto visit = orNothing(Visit::to(link.command.directory));
-    const ActionKey owner{Hasher("image link").add(key).add(link.name).finish()};
-    if (!facts || !visit || !space.checker.findChanges(*facts, owner).empty())
-      return std::nullopt;
-  }
+  if (const auto changed = orNothing(findChangedInput(space, plan, key, *record));
+      !changed || *changed)
+    return std::nullopt;
   space.store.markUsed(key);
   return record;
 }

@@ -53,7 +53,13 @@ std::vector<ObjectId> referencesOf(const ImageRecord& record);
 /// `jit` is the content id of the program that makes images.
 ActionKey imageKey(const Plan& plan, const ObjectId& jit);
 
-/// Nothing unless the facts of its links hold. It changes the working directory meanwhile.
+// These change the working directory meanwhile.
+
+/// A library or another file that its links read, and that has changed since.
+Expected<std::optional<std::string>> findChangedInput(Workspace& space, const Plan& plan,
+                                                      const ActionKey& key,
+                                                      const ImageRecord& record);
+/// Nothing unless the facts of its links hold.
 std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key);
 
 Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const ImageRecord& record);

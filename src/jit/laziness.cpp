@@ -102,6 +102,7 @@ bool suitsStub(const llvm::Function& function) {
   };
   return (convention == llvm::CallingConv::C || convention == llvm::CallingConv::Fast) &&
          !function.hasFnAttribute(llvm::Attribute::Naked) &&
+         !function.hasFnAttribute("no_caller_saved_registers") &&
          (!function.hasSection() || function.getSection() == startupSection) &&
          function.getAlign().valueOrOne() <= stubAlignment && !function.hasPrefixData() &&
          !function.hasPrologueData() && llvm::none_of(function.users(), needsItsCode);

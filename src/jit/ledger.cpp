@@ -18,14 +18,29 @@ Values valuesOf(const Outline& outline) {
   return values;
 }
 
+/// Whether a stored lambda would get another one's code: one has changed as others came or went, or
+/// has the code that another had.
+bool hasMoved(const Trait& lambda, const Outline& before, const Outline& after) {
+  const auto isSibling = [&](const Trait& other) { return other.subject == lambda.subject; };
+  const auto siblings = llvm::make_filter_range(before.traits, isSibling);
+  const auto old =
+      llvm::find_if(siblings, [&](const Trait& each) { return each.lambda == lambda.lambda; });
+  return old != siblings.end() && old->value != lambda.value &&
+         (llvm::count_if(before.traits, isSibling) != llvm::count_if(after.traits, isSibling) ||
+          llvm::any_of(siblings, [&](const Trait& each) { return each.value == lambda.value; }));
+}
+
 /// One that has only come or gone does no harm.
 std::optional<std::string> findChangedTrait(const Outline& before, const Outline& after) {
   const Values old = valuesOf(before), current = valuesOf(after);
   // In their own order, since types explain the changes of code that follow from them.
   for (const Trait& trait : after.traits) {
     const auto known = old.find(trait.subject);
-    if (known != old.end() && !known->second.contains(trait.value) &&
-        !std::ranges::includes(current.at(trait.subject), known->second))
+    if (known == old.end())
+      continue;
+    if (trait.lambda.empty() ? !known->second.contains(trait.value) &&
+                                   !std::ranges::includes(current.at(trait.subject), known->second)
+                             : hasMoved(trait, before, after))
       return trait.subject + " has changed";
   }
   return std::nullopt;
@@ -46,6 +61,7 @@ std::string describeChange(const Symbol& before, const Symbol& after) {
 
 void judgeNew(const Symbol& symbol, const Image& image, Findings& findings) {
   const Image::Symbol* linked = image.find(symbol.name);
+  findings.newVariables += symbol.kind == Kind::PlainVariable ? 1 : 0;
   if (symbol.kind == Kind::Import) {
     // A weak reference takes no member of an archive, and is never missed.
     if (linked == nullptr || linked->isStatic || linked->address == 0)
@@ -82,11 +98,15 @@ void compare(const Outline& before, const Outline& after, StringRef source, cons
     }
   }
   for (const Symbol& symbol : before.symbols) {
-    if (symbol.isOwn || after.find(symbol.name) != nullptr)
+    if (after.find(symbol.name) != nullptr)
       continue;
     const Image::Symbol* linked = image.find(symbol.name);
-    findings.hasLostNames |= symbol.kind != Kind::Import || (linked && linked->isDefined);
+    if (symbol.kind == Kind::Import)
+      findings.hasLostNames |= linked != nullptr && linked->isDefined;
+    else
+      (symbol.isOwn ? findings.lostCopies : findings.lostDefinitions).push_back(symbol.name);
   }
+  findings.hasLostNames |= !findings.lostDefinitions.empty();
 }
 
 void accumulate(Outline& known, const Outline& after) {
@@ -108,8 +128,11 @@ void accumulate(Outline& known, const Outline& after) {
 
 std::optional<std::string> judgeTrial(const Findings& findings, const Image& running,
                                       const Image& trial) {
+  for (const std::string& name : findings.lostDefinitions)
+    if (trial.find(name) != nullptr)
+      return displayName(name) + " is now defined in another place, or in none";
   for (const std::string& name : findings.newDefinitions) {
-    if (running.find(name) != nullptr)
+    if (running.find(name) != nullptr || llvm::count(findings.newDefinitions, name) > 1)
       return displayName(name) + " is now defined in another place";
     if (const Image::Symbol* linked = trial.find(name); linked && linked->isExported)
       return displayName(name) + " is new, and libraries must see it";

@@ -14,6 +14,10 @@ struct Findings {
   // What only a link can judge.
   std::vector<std::string> newImports;
   std::vector<std::string> newDefinitions;
+  std::vector<std::string> lostDefinitions;
+  /// Statics and inline functions that a file no longer has.
+  std::vector<std::string> lostCopies;
+  size_t newVariables = 0;
   /// Whether a link might fail now, or take fewer members of an archive.
   bool hasLostNames = false;
 

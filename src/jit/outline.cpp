@@ -12,7 +12,10 @@ namespace {
 using Kind = Outline::Kind;
 
 bool isPlain(const llvm::GlobalVariable& variable) {
-  return !variable.isThreadLocal() && !variable.hasSection();
+  return !variable.isThreadLocal() && !variable.hasSection() &&
+         variable.getDataLayout().getTypeAllocSize(variable.getValueType()) <=
+             largestPlainVariable &&
+         variable.getAlign().valueOrOne() <= 4096;
 }
 
 /// Gives its kind, and adds what the skeleton has for it.
@@ -56,7 +59,7 @@ Outline outlineOf(const PreparedModule& prepared) {
       continue;
     }
     if (isLiteral(global) || prepared.isLabelTable(global) ||
-        (global.isDeclarationForLinker() && !isImport(global)))
+        (global.isDeclarationForLinker() && !isImport(prepared, global)))
       continue;
     Hasher shape("shape");
     const Kind kind = describe(prepared, global, shape);

@@ -7,13 +7,19 @@ namespace cairn::jit {
 
 struct PreparedModule;
 
+// With these limits, a program's new variables always fit on its board.
+constexpr uint64_t largestPlainVariable = 0x10000;
+constexpr size_t maxNewVariables = 100;
+
 /// Something that must not change under a running program. Several may share a subject, as
 /// overloaded functions do.
 struct Trait {
   std::string subject; ///< Such as "the layout of Point".
   Digest value;
+  /// For lambdas, whose symbols are numbered by their order: the one that `value` is the code of.
+  std::string lambda;
 
-  static auto fields(auto& self) { return std::tie(self.subject, self.value); }
+  static auto fields(auto& self) { return std::tie(self.subject, self.value, self.lambda); }
 };
 
 struct Outline {

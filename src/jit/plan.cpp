@@ -166,8 +166,9 @@ private:
   /// Gives its index. A library that several links need is linked once.
   Expected<uint32_t> addLink(const Recipe& recipe, bool isProgram) {
     Plan::Link link{llvm::sys::path::filename(mainOutputOf(recipe.link.arguments)).str()};
-    if (link.name.empty())
-      link.name = "a.out";
+    // Those with a dot are the marks beside an image.
+    if (link.name.empty() || link.name.front() == '.')
+      link.name.insert(0, "program");
     std::map<std::string, Words> replacements;
     for (const Recipe::Input& input : recipe.inputs) {
       replacements[input.path] = {Plan::placeholder(link.inputs.size())};
@@ -193,6 +194,9 @@ private:
     }
     CAIRN_ASSIGN(link.command, bareLink(recipe, replacements));
     CAIRN_TRY(adapt(link.command, recipe.link));
+    // Unlike RUNPATH, RPATH comes before LD_LIBRARY_PATH, which may lead to the build's libraries.
+    if (!libraries_.empty())
+      link.command.arguments.emplace_back("-Wl,--disable-new-dtags");
     if (isProgram)
       makeImage(link);
     plan_.links.push_back(std::move(link));
@@ -209,7 +213,10 @@ private:
       if (isAny(option, {OPT_s, OPT_static, OPT_static_pie, OPT_static_libgcc, OPT_pie, OPT_flto,
                          OPT_flto_EQ, OPT_fuse_ld_EQ, OPT_ld_path_EQ}))
         return Words();
-      plan_.isWhole |= isAny(option, {OPT_T_Group});
+      // Only a link can take the helpers of compiler-rt that code turns out to need.
+      plan_.isWhole |=
+          isAny(option, {OPT_T_Group}) ||
+          (isAny(option, {OPT_rtlib_EQ}) && StringRef(option.getValue()) == "compiler-rt");
       if (!isAny(option, {OPT_Xlinker}))
         return std::nullopt;
       std::string word = option.getValue();
@@ -226,7 +233,7 @@ private:
     const std::string tools = llvm::sys::path::parent_path(request_.clang).str();
     link.arguments.insert(link.arguments.begin() + 1,
                           {"-B" + tools, "-fuse-ld=lld", "-Wl,--no-as-needed,-rpath,$ORIGIN"});
-    llvm::append_values(link.arguments, "-w", "-Wl,--disable-new-dtags,--undefined-version");
+    llvm::append_values(link.arguments, "-w", "-Wl,--undefined-version");
     return Error::success();
   }
 

@@ -2,6 +2,7 @@
 
 #include "jit/compiler.h"
 #include "jit/laziness.h"
+#include "jit/library_calls.h"
 #include "jit/naming.h"
 #include "jit/traits.h"
 
@@ -103,11 +104,13 @@ Expected<std::optional<PreparedModule>> prepare(StringRef bitcode, const Plan::S
   for (llvm::StructType* type : module.getIdentifiedStructTypes())
     type->setName("");
 
+  protectOwnLibraryFunctions(module);
   findLazyFunctions(prepared);
   giveLastingNames(prepared);
   if (isWatched)
     llvm::append_range(prepared.traits, surveyStart(module, source.name));
   routeThreadLocals(prepared);
+  declareImpliedCalls(prepared);
   for (llvm::Function& function : module) {
     if (prepared.isLazy(function))
       function.setSection("");

@@ -28,6 +28,7 @@ struct PreparedModule {
   llvm::DenseSet<const llvm::Function*> lazy;
   /// Tables of a lazy function's labels. Each of its bodies has its own.
   llvm::DenseSet<const llvm::GlobalVariable*> labelTables;
+  llvm::DenseSet<const llvm::Value*> implied; ///< Imports that only the machine code may use.
   std::vector<Trait> traits;
 
   bool isLazy(const llvm::GlobalValue& global) const {

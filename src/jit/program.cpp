@@ -1,11 +1,31 @@
 #include "jit/program.h"
 
+#include "jit/naming.h"
+
 namespace cairn::jit {
 namespace {
 
 bool defines(const Outline& outline, StringRef name, Outline::Kind kind) {
   const Outline::Symbol* symbol = outline.find(name);
   return symbol != nullptr && symbol->kind == kind;
+}
+
+/// Whether a file may have counted on another's copy of an inline function or a template.
+Expected<bool> isAnyMissed(ArrayRef<std::string> lost, const Versions& versions) {
+  for (const std::string& name : lost) {
+    bool isWanted = false, isDefined = false;
+    for (const std::shared_ptr<Version>& version : versions) {
+      CAIRN_ASSIGN(const Outline* outline, version->outline());
+      const Outline::Symbol* symbol = outline->find(name);
+      isDefined = symbol != nullptr && symbol->kind != Outline::Kind::Import;
+      if (isDefined)
+        break;
+      isWanted |= symbol != nullptr;
+    }
+    if (isWanted && !isDefined)
+      return true;
+  }
+  return false;
 }
 
 } // namespace
@@ -51,10 +71,19 @@ Expected<Findings> Program::examine(const Versions& next) {
     compare(*before, *after, version->source().name, *linked, findings);
   }
   llvm::erase_if(findings.newImports, [&](StringRef name) { return added_.contains(name); });
+  for (const std::string& name : findings.newDefinitions)
+    if (added_.contains(name))
+      findings.obstacle = displayName(name) + " is now defined in another place";
+  if (addedVariables_ + findings.newVariables > maxNewVariables)
+    findings.obstacle = "there is no room for more new variables";
+  if (!findings.needsLink()) {
+    CAIRN_ASSIGN(findings.hasLostNames, isAnyMissed(findings.lostCopies, next));
+  }
   return findings;
 }
 
 Error Program::accept(const Versions& next, const Findings& findings) {
+  addedVariables_ += findings.newVariables;
   added_.insert_range(findings.newDefinitions);
   added_.insert_range(findings.newImports);
   for (const auto& [old, version] : llvm::zip_equal(versions_, next)) {

@@ -49,6 +49,7 @@ private:
   llvm::StringMap<SourceIndex> owners_; ///< By tag.
   std::map<SourceIndex, Outline> accumulated_;
   llvm::StringSet<> added_; ///< Names for other files that it has taken, and that the image lacks.
+  size_t addedVariables_ = 0;
   /// Removed functions, which old code on a stack or a pointer may still call.
   llvm::StringMap<std::shared_ptr<Version>> removed_;
 };

@@ -5,7 +5,7 @@
 namespace cairn::jit {
 
 Session::Session(const Invocation& invocation, const Settings& settings, Workspace& space)
-    : invocation_(invocation), shelf_(space.store, settings, invocation.jit),
+    : invocation_(invocation), space_(space), shelf_(space.store, settings, invocation.jit),
       bell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
       builder_(workshop_, repertoire_,
                {space, invocation.plan, settings.folder,
@@ -51,7 +51,13 @@ Expected<Session::Reload> Session::reload() {
     if (hasChanged.back())
       reload.sources.push_back(version->source().name);
   }
-  CAIRN_ASSIGN(const Findings findings, program_->examine(versions_));
+  CAIRN_ASSIGN(Findings findings, program_->examine(versions_));
+  if (!space_.pending.entries.empty())
+    builder_.flush();
+  if (const auto changed = orNothing(findChangedInput(space_, invocation_.plan, invocation_.image,
+                                                      program_->record()))
+                               .value_or(std::nullopt))
+    findings.obstacle = *changed + " has changed";
   if (findings.hazard || findings.needsLink()) {
     CAIRN_ASSIGN(reload.obstacle, tryLink(findings));
   }

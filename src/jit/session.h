@@ -58,6 +58,7 @@ private:
   Expected<std::optional<std::string>> tryLink(const Findings& findings);
 
   const Invocation& invocation_;
+  Workspace& space_;
   Shelf shelf_;
   Fd bell_;
 

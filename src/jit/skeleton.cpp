@@ -90,12 +90,13 @@ std::string stubsOf(const PreparedModule& prepared) {
 }
 
 /// An ifunc in the table makes the linker give it one address, and put that in the symbol table.
-void addImportTable(llvm::Module& skeleton, const llvm::Module& source,
+void addImportTable(llvm::Module& skeleton, const PreparedModule& prepared,
                     llvm::ValueToValueMapTy& copies) {
   llvm::LLVMContext& context = skeleton.getContext();
   std::vector<llvm::Constant*> entries;
-  for (const llvm::GlobalValue& global : source.global_values())
-    if ((isImport(global) && !global.isThreadLocal()) || llvm::isa<llvm::GlobalIFunc>(global))
+  for (const llvm::GlobalValue& global : prepared.ir.module->global_values())
+    if ((isImport(prepared, global) && !global.isThreadLocal()) ||
+        llvm::isa<llvm::GlobalIFunc>(global))
       entries.push_back(llvm::cast<llvm::Constant>(copies[&global]));
   for (const StringRef name : commonCalls)
     entries.push_back(llvm::cast<llvm::Constant>(
@@ -110,10 +111,11 @@ void addImportTable(llvm::Module& skeleton, const llvm::Module& source,
 
 } // namespace
 
-bool isImport(const llvm::GlobalValue& global) {
+bool isImport(const PreparedModule& prepared, const llvm::GlobalValue& global) {
   // Calls to such a function are meant to be optimised away.
   const auto* function = llvm::dyn_cast<llvm::Function>(&global);
-  return global.isDeclarationForLinker() && isUsed(global) && !isDirective(global) &&
+  return global.isDeclarationForLinker() &&
+         (isUsed(global) || prepared.implied.contains(&global)) && !isDirective(global) &&
          (!function || !function->hasFnAttribute("dontcall-error"));
 }
 
@@ -132,7 +134,7 @@ std::unique_ptr<llvm::Module> makeSkeleton(const PreparedModule& prepared) {
     else if (global.hasLinkOnceLinkage())
       global.setLinkage(llvm::GlobalValue::getWeakLinkage(global.hasLinkOnceODRLinkage()));
   }
-  addImportTable(*skeleton, source, copies);
+  addImportTable(*skeleton, prepared, copies);
   skeleton->appendModuleInlineAsm(stubsOf(prepared));
   return skeleton;
 }

@@ -8,7 +8,7 @@
 namespace cairn::jit {
 
 /// Whether a declaration is one that the link must resolve.
-bool isImport(const llvm::GlobalValue& global);
+bool isImport(const PreparedModule& prepared, const llvm::GlobalValue& global);
 
 /// It is in the context of `prepared`.
 std::unique_ptr<llvm::Module> makeSkeleton(const PreparedModule& prepared);

@@ -7,6 +7,8 @@
 #include "runtime/local_host.h"
 #include "support/channel.h"
 
+#include <csignal>
+
 #include <unistd.h>
 
 namespace cairn::jit {
@@ -103,6 +105,8 @@ Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invo
 
 Error startProgram(const Settings& settings, const Request& request,
                    std::vector<std::string> arguments, Place place) {
+  // Where it is ignored, no exit status is kept.
+  const sighandler_t onChild = ::signal(SIGCHLD, SIG_DFL);
   CAIRN_ASSIGN(std::unique_ptr<Store> store, Store::open(settings.folder, settings.maxSize));
   Workspace space(*store);
   Invocation invocation{.arguments = std::move(arguments),
@@ -137,6 +141,7 @@ Error startProgram(const Settings& settings, const Request& request,
     return Error::success();
   const std::string image = scratch.path() + "/" + invocation.plan.links.back().name;
   invocation.arguments.insert(invocation.arguments.begin(), image);
+  ::signal(SIGCHLD, onChild);
   return replaceProcess(image, invocation.arguments);
 }
 

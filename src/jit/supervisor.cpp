@@ -97,8 +97,6 @@ private:
     const bool isCold =
         messages == Compiles::Messages::All && !find<ImageRecord>(space_.store, invocation_.image);
     return compiles_.run(commands_, messages, [&](size_t source, Product product) {
-      if (product.bytes || contents_[source] != product.content)
-        unfollowed_.insert(source);
       contents_[source] = product.content;
       session_.take(source, std::move(product), isCold);
       return Error::success();
@@ -126,12 +124,11 @@ private:
   /// Watches what the compiles have read.
   Error followFacts(bool isCompiled) {
     bool isKnown = isCompiled, mayHaveMissed = false;
-    std::erase_if(unfollowed_, [&](size_t source) {
-      const auto facts = compiles_.factsOf(commands_[source]);
-      mayHaveMissed |= facts && watcher_->addFacts(*facts, commands_[source].directory);
-      return facts.has_value();
-    });
-    isKnown &= unfollowed_.empty();
+    for (const Command& command : commands_) {
+      const auto facts = compiles_.factsOf(command);
+      isKnown &= facts.has_value();
+      mayHaveMissed |= facts && watcher_->addFacts(*facts, command.directory);
+    }
     watcher_->forgetTrees();
     if (!isKnown) {
       std::set<std::string> folders{"."};
@@ -140,7 +137,7 @@ private:
       for (const std::string& folder : folders)
         watcher_->addTree(folder);
     }
-    return mayHaveMissed && isKnown ? takeEdits(/*isSaved=*/false) : Error::success();
+    return mayHaveMissed && isCompiled ? takeEdits(/*isSaved=*/false) : Error::success();
   }
 
   Error takeEdits(bool isSaved) {
@@ -232,7 +229,6 @@ private:
   Compiles compiles_{space_, settings_, invocation_.launcher};
   std::vector<Command> commands_ = plan_.compiles();
   std::vector<ObjectId> contents_{commands_.size()};
-  std::set<size_t> unfollowed_; ///< The sources whose latest facts are not watched yet.
   std::optional<Watcher> watcher_;
   std::unique_ptr<runtime::Host> host_;
   Fd signals_;

@@ -1,5 +1,6 @@
 #include "jit/traits.h"
 
+#include "jit/callees.h"
 #include "jit/laziness.h"
 #include "jit/naming.h"
 
@@ -8,6 +9,8 @@
 #include <llvm/IR/DebugInfo.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/StructuralHash.h>
+
+#include <map>
 
 namespace cairn::jit {
 namespace {
@@ -59,6 +62,9 @@ void hashMembers(Hasher& hasher, const llvm::DICompositeType& type, unsigned dep
     } else if (const auto* method = llvm::dyn_cast<llvm::DISubprogram>(element);
                method && method->getVirtuality() != DW_VIRTUALITY_none) {
       hasher.add(method->getName()).add(method->getVirtualIndex());
+    } else if (const auto* bounds = llvm::dyn_cast<llvm::DISubrange>(element)) {
+      if (const auto* count = llvm::dyn_cast_if_present<llvm::ConstantInt*>(bounds->getCount()))
+        hasher.add(count->getZExtValue());
     }
   }
 }
@@ -74,6 +80,39 @@ void surveyComposite(const llvm::DICompositeType& type, const std::string& name,
     if (const auto* constant = llvm::dyn_cast<llvm::DIEnumerator>(element))
       traits.push_back({"the value of " + name + "::" + constant->getName().str(),
                         Hasher("value").add(constant->getValue().getRawData()[0]).finish()});
+}
+
+Digest codeOf(const llvm::Function& function) {
+  return Hasher("code").add(llvm::StructuralHash(function, /*DetailedHash=*/true)).finish();
+}
+
+void surveyFunction(const llvm::Function& function, const llvm::DISubprogram& described,
+                    std::vector<Trait>& traits) {
+  const auto* closure = llvm::dyn_cast_or_null<llvm::DICompositeType>(described.getScope());
+  if (closure && closure->getName().empty() && described.getName().starts_with("operator()"))
+    traits.push_back({"the order of the lambdas in " +
+                          (closure->getScope() ? qualifiedName(*closure->getScope()) : "the file"),
+                      codeOf(function), function.getName().str()});
+  Hasher hasher("signature");
+  hashType(hasher, described.getType(), 0);
+  traits.push_back({"the signature of " + qualifiedName(described), hasher.finish()});
+}
+
+/// Statics of one name are told apart by their order.
+void surveyStatics(const llvm::Module& module, std::vector<Trait>& traits) {
+  std::map<std::string, uint64_t> counts;
+  for (const llvm::GlobalVariable& variable : module.globals()) {
+    llvm::SmallVector<llvm::DIGlobalVariableExpression*, 1> described;
+    variable.getDebugInfo(described);
+    const llvm::DIGlobalVariable* source =
+        described.empty() ? nullptr : described.front()->getVariable();
+    const auto* scope =
+        source ? llvm::dyn_cast_or_null<llvm::DILocalScope>(source->getScope()) : nullptr;
+    if (scope != nullptr && !variable.isConstant())
+      ++counts[qualifiedName(*scope->getSubprogram()) + "::" + source->getName().str()];
+  }
+  for (const auto& [name, count] : counts)
+    traits.push_back({"the number of statics named " + name, Hasher("count").add(count).finish()});
 }
 
 /// The last variable that it mentions is the one that an initialiser sets, as a rule.
@@ -106,12 +145,10 @@ std::vector<Trait> surveyTypes(const llvm::Module& module) {
   }
   for (const llvm::Function& function : module) {
     const llvm::DISubprogram* described = function.getSubprogram();
-    if (described == nullptr || function.isDeclaration() || described->isArtificial())
-      continue;
-    Hasher hasher("signature");
-    hashType(hasher, described->getType(), 0);
-    traits.push_back({"the signature of " + qualifiedName(*described), hasher.finish()});
+    if (described != nullptr && !function.isDeclaration() && !described->isArtificial())
+      surveyFunction(function, *described, traits);
   }
+  surveyStatics(module, traits);
   return traits;
 }
 
@@ -122,20 +159,24 @@ std::vector<Trait> surveyStart(const llvm::Module& module, StringRef source) {
       constructors.insert(llvm::cast<llvm::Constant>(entry)->getAggregateElement(1));
 
   std::vector<Trait> traits;
+  Hasher all("start");
   for (const llvm::Function& function : module) {
-    std::string subject;
-    if (function.isDeclaration())
+    const bool initializes = function.getSection() == startupSection;
+    if (function.getName() == "main" && !function.isDeclaration())
+      traits.push_back({"main", codeOf(function)});
+    if (function.isDeclaration() || !(initializes || constructors.contains(&function)))
       continue;
-    if (function.getName() == "main" || constructors.contains(&function))
-      subject = displayName(function.getName());
-    else if (function.getSection() == startupSection)
-      subject = "the initial value of " + lastGlobalOf(function).value_or("a global");
-    else
-      continue;
-    if (subject.starts_with("_GLOBAL__") || subject.starts_with("__cxx_"))
-      subject = ("the initialisation of " + source + "'s globals").str();
-    traits.push_back({subject, Hasher("code").add(llvm::StructuralHash(function, true)).finish()});
+    Hasher hasher("initializer");
+    hasher.add(codeOf(function));
+    for (const llvm::Function* callee : findCallees(function, [](const auto&) { return true; }))
+      hasher.add(codeOf(*callee));
+    const Digest code = hasher.finish();
+    all.add(code);
+    // This one only gives a better reason.
+    if (const auto global = initializes ? lastGlobalOf(function) : std::nullopt)
+      traits.push_back({"the initial value of " + *global, code});
   }
+  traits.push_back({("the code that " + source + " runs before main").str(), all.finish()});
   return traits;
 }
 

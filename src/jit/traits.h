@@ -9,7 +9,7 @@ class Module;
 
 namespace cairn::jit {
 
-/// Layouts, enumerators and signatures, from full debug info.
+/// Layouts, enumerators, signatures, and what is named by its order, from full debug info.
 std::vector<Trait> surveyTypes(const llvm::Module& module);
 
 /// The code that a program runs only at its start. Statics must have their lasting names.

@@ -1,34 +1,21 @@
 #include "jit/unit.h"
 
+#include "jit/callees.h"
 #include "jit/heat.h"
 #include "jit/naming.h"
 #include "runtime/board.h"
 
-#include <llvm/ADT/SetVector.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/DebugInfo.h>
-#include <llvm/IR/InstIterator.h>
-#include <llvm/IR/IntrinsicInst.h>
+#include <llvm/IR/Instructions.h>
 #include <llvm/Transforms/Utils/Cloning.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 namespace cairn::jit {
 namespace {
 
-// In unoptimised instructions, of which about a quarter remain.
-constexpr size_t largestCallee = 500;
-constexpr size_t calleeBudget = 20'000;
-
 constexpr uint64_t largestConstant = 4096;
-
-/// Without an -O flag every function is marked `noinline`, so the user's own mark cannot be seen.
-bool dependsOnItsFrame(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::IntrinsicInst>(&instruction);
-  return call != nullptr &&
-         llvm::is_contained({llvm::Intrinsic::returnaddress, llvm::Intrinsic::frameaddress},
-                            call->getIntrinsicID());
-}
 
 class Cutter final : llvm::ValueMaterializer {
 public:
@@ -63,28 +50,11 @@ public:
     return *body;
   }
 
-  void addCallees(const llvm::Function& root, bool isPromoted) {
-    llvm::SetVector<const llvm::Function*> callers;
-    callers.insert(&root);
-    size_t spent = 0;
-    // NOLINTNEXTLINE(modernize-loop-convert): the list grows.
-    for (size_t index = 0; index < callers.size(); ++index) {
-      for (const llvm::Instruction& instruction : llvm::instructions(*callers[index])) {
-        const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-        const llvm::Function* callee = call ? call->getCalledFunction() : nullptr;
-        if (callee == nullptr || callers.contains(callee) || !mayInline(*callee, isPromoted))
-          continue;
-        const size_t size = callee->getInstructionCount();
-        if (size > largestCallee || spent + size > calleeBudget)
-          continue;
-        spent += size;
-        callers.insert(callee);
-        auto& copy = llvm::cast<llvm::Function>(copyOf(*callee));
-        fill(copy, *callee);
-        copy.setLinkage(llvm::Function::AvailableExternallyLinkage);
-        copy.setDSOLocal(!callee->isDeclarationForLinker() || !copy.hasDefaultVisibility());
-      }
-    }
+  void addCallee(const llvm::Function& callee) {
+    auto& copy = llvm::cast<llvm::Function>(copyOf(callee));
+    fill(copy, callee);
+    copy.setLinkage(llvm::Function::AvailableExternallyLinkage);
+    copy.setDSOLocal(!callee.isDeclarationForLinker() || !copy.hasDefaultVisibility());
   }
 
   /// Gives label tables their contents, and if `showsConstants` small constants too.
@@ -103,14 +73,6 @@ public:
   }
 
 private:
-  bool mayInline(const llvm::Function& callee, bool isPromoted) const {
-    return (prepared_.isLazy(callee) || callee.hasAvailableExternallyLinkage()) &&
-           !callee.isInterposable() &&
-           (isPromoted || !callee.hasFnAttribute(llvm::Attribute::NoInline)) &&
-           llvm::none_of(callee, std::mem_fn(&llvm::BasicBlock::hasAddressTaken)) &&
-           llvm::none_of(llvm::instructions(callee), dependsOnItsFrame);
-  }
-
   bool isSmallConstant(const llvm::GlobalVariable& variable) const {
     return variable.isConstant() && variable.hasDefinitiveInitializer() &&
            unit_.getDataLayout().getTypeAllocSize(variable.getValueType()) <= largestConstant &&
@@ -209,12 +171,13 @@ std::unique_ptr<llvm::Module> cutBody(const PreparedModule& prepared,
   if (level == Level::Tiered)
     countHeat(body, stub);
   if (isOptimized(level)) {
-    if (!function.isInterposable())
+    if (!function.isInterposable() && !prepared.isWatched)
       stub.replaceUsesWithIf(&body, [&](const llvm::Use& use) {
         const auto* call = llvm::dyn_cast<llvm::CallBase>(use.getUser());
         return call != nullptr && call->isCallee(&use);
       });
-    cutter.addCallees(function, isPromoted);
+    for (const llvm::Function* callee : chooseCallees(prepared, function, isPromoted))
+      cutter.addCallee(*callee);
   }
   cutter.fillVariables(isOptimized(level));
   if (isPromoted)

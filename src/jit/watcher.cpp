@@ -61,6 +61,8 @@ bool Watcher::addFile(const std::string& path) {
 }
 
 bool Watcher::addFacts(const FactList& facts, const std::string& directory) {
+  if (!followed_.insert(Hasher("facts").add(directory).add(facts.bytes()).finish()).second)
+    return false;
   bool isNew = false;
   for (const FactList::Group& group : facts.groups())
     for (const FactList::Entry& entry : group.entries)
@@ -97,9 +99,13 @@ bool Watcher::takeChanges() {
       const auto& event = *reinterpret_cast<const inotify_event*>(buffer.data() + at);
       at += static_cast<ssize_t>(sizeof event + event.len);
       const std::string name = event.len == 0 ? "" : event.name;
-      if ((event.mask & IN_Q_OVERFLOW) == 0 && !names_.contains({event.wd, name}) &&
-          !(isBroad_ && looksLikeCode(name)))
+      const bool isFolder = (event.mask & IN_ISDIR) != 0;
+      if ((event.mask & (IN_Q_OVERFLOW | IN_IGNORED)) == 0 && !names_.contains({event.wd, name}) &&
+          !(isBroad_ && (isFolder || looksLikeCode(name))))
         continue;
+      // A watch goes with its folder, and a link may now lead elsewhere.
+      if ((event.mask & (IN_Q_OVERFLOW | IN_IGNORED | IN_ISDIR | IN_CREATE)) != 0)
+        followed_.clear();
       hasChanged = true;
       const bool isWhole = (event.mask & (IN_CLOSE_WRITE | IN_MOVED_TO)) != 0;
       deadline = steady_clock::now() + (isWhole ? pause : absence);

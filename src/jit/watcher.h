@@ -33,6 +33,7 @@ private:
   Fd inotify_;
   std::set<int> folders_;
   std::set<std::pair<int, std::string>> names_; ///< By their folders' watches.
+  std::set<Digest> followed_;                   ///< Lists of facts.
   bool isBroad_ = false;
 };
 

@@ -131,8 +131,10 @@ Expected<bool> Compiles::run(ArrayRef<Command> commands, Messages messages,
 std::optional<FactList> Compiles::factsOf(const Command& command) {
   const ActionKey key = quickKey(withOutput(command));
   awaitBackground(settings_.folder, key);
-  const auto candidates = find<Candidates>(space_.store, key).value_or(Candidates()).all;
-  return candidates.empty() ? std::nullopt : load<FactList>(space_.store, candidates.front().facts);
+  const auto visit = orNothing(Visit::to(command.directory));
+  const auto match = visit ? findByQuickKey(space_, key).match : std::nullopt;
+  const auto record = match ? load<JobRecord>(space_.store, match->entry.record) : std::nullopt;
+  return record ? load<FactList>(space_.store, record->facts) : std::nullopt;
 }
 
 Expected<std::string> bytesOf(Store& store, Product product) {

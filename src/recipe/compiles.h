@@ -32,7 +32,7 @@ public:
   Expected<bool> run(ArrayRef<Command> commands, Messages messages,
                      function_ref<Error(size_t, Product)> take);
 
-  /// Those of the compile's last job. Nothing if it was not stored.
+  /// Those of the stored job that would be a hit now, if there is one.
   std::optional<FactList> factsOf(const Command& command);
 
 private:

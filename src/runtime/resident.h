@@ -29,8 +29,9 @@ bool isFork();
 
 /// Takes an empty mailbox, and gives its number.
 unsigned takeMailbox();
-/// Posts a request and waits until it is done. The caller then empties the mailbox.
-void request(unsigned number, Mail mail, uint64_t value);
+/// Posts a request and waits until it is done. The caller then empties the mailbox. False if it has
+/// been done, and somebody else has taken the mailbox already.
+bool request(unsigned number, Mail mail, uint64_t value);
 void emptyMailbox(unsigned number);
 
 void watchForCrashes();

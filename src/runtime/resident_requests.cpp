@@ -29,6 +29,12 @@ uint32_t* stateOf(unsigned number) {
   return reinterpret_cast<uint32_t*>(&desk().mailboxes[number].mail);
 }
 
+bool turn(unsigned number, Mail from, Mail to) {
+  auto expected = static_cast<uint32_t>(from);
+  return __atomic_compare_exchange_n(stateOf(number), &expected, static_cast<uint32_t>(to), false,
+                                     __ATOMIC_ACQ_REL, __ATOMIC_RELAXED);
+}
+
 void post(unsigned number, Mail mail, uint64_t value) {
   desk().mailboxes[number].value = value;
   __atomic_store_n(stateOf(number), static_cast<uint32_t>(mail), __ATOMIC_RELEASE);
@@ -72,42 +78,41 @@ void giveUp(const char* cause) {
 
 unsigned takeMailbox() {
   for (;;) {
-    for (unsigned number = 0; number < mailboxCount; ++number) {
-      auto expected = static_cast<uint32_t>(Mail::Empty);
-      if (__atomic_compare_exchange_n(stateOf(number), &expected,
-                                      static_cast<uint32_t>(Mail::Filling), false, __ATOMIC_ACQUIRE,
-                                      __ATOMIC_RELAXED))
-        return number;
-    }
+    // Whoever has not come for an answer may have been killed, or interrupted by this very call.
+    for (const Mail idle : (Mail[]){Mail::Empty, Mail::Done})
+      for (unsigned number = 0; number < mailboxCount; ++number)
+        if (turn(number, idle, Mail::Filling))
+          return number;
     await(0, desk().mailboxes[0].mail, {.tv_nsec = 10'000'000});
   }
 }
 
-void request(unsigned number, Mail mail, uint64_t value) {
+bool request(unsigned number, Mail mail, uint64_t value) {
   post(number, mail, value);
   for (;;) {
     const auto now = static_cast<Mail>(__atomic_load_n(stateOf(number), __ATOMIC_ACQUIRE));
-    if (now == Mail::Done)
-      return;
     if (now == Mail::Fatal)
       giveUp(desk().texts[number]);
-    if (now == Mail::Find)
-      post(number, Mail::Found, findInLibraries(desk().texts[number]));
-    else
+    if (now == Mail::Find) {
+      if (turn(number, now, Mail::Filling))
+        post(number, Mail::Found, findInLibraries(desk().texts[number]));
+    } else if (now == mail || now == Mail::Found) {
       await(number, now, {.tv_sec = 1});
+    } else {
+      return now == Mail::Done;
+    }
   }
 }
 
-void emptyMailbox(unsigned number) {
-  __atomic_store_n(stateOf(number), static_cast<uint32_t>(Mail::Empty), __ATOMIC_RELEASE);
-}
+void emptyMailbox(unsigned number) { turn(number, Mail::Done, Mail::Empty); }
 
 void cairnResolve(uint64_t stub) {
   const unsigned number = takeMailbox();
-  request(number, Mail::WantsBody, stub);
+  if (!request(number, Mail::WantsBody, stub))
+    return;
   const uint64_t entry = desk().mailboxes[number].value;
   emptyMailbox(number);
-  if (entry != 0) {
+  if (area::debug.contains(entry)) {
     debugList = {1, registerAction, entry, desk().firstDebugEntry};
     tellDebugger();
   }

@@ -58,8 +58,8 @@ void reportCrash(int signal) {
     Trail trail{desk().texts[number]};
     ::memset(trail.out, 0, textSize);
     _Unwind_Backtrace(noteFrame, &trail);
-    request(number, Mail::Crashed, signal);
-    print(desk().texts[number]);
+    if (request(number, Mail::Crashed, signal))
+      print(desk().texts[number]);
     emptyMailbox(number);
   }
   ::signal(signal, SIG_DFL);
