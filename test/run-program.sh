@@ -67,6 +67,12 @@ sed -i 's/"one"/"two"/' one.c
 equal "$(cairn run ./by-gcc)" two
 equal "$(cairn run at-once)" two
 
+# It says which objects cannot follow their sources.
+put extra.c 'int extra;'
+clang-22 -c extra.c
+cairn clang-22 one.o extra.o -o partly
+equal "$(cairn run partly 2>&1)" $'cairn: extra.o was not compiled through cairn, and is linked as it is\ntwo'
+
 # Libraries and objects whose sources cairn has never seen, named beside sources.
 put lib/part.c 'int part(void) { return PART; }'
 put user.c '#include <stdio.h>' 'int part(void);' 'int main(void) { printf("%d\n", part()); }'

@@ -1,6 +1,7 @@
 #include "jit/loose_sources.h"
 
 #include "job/driver_options.h"
+#include "job/outputs.h"
 #include "recipe/respell.h"
 
 #include <llvm/Support/Path.h>
@@ -60,12 +61,36 @@ void addFlags(Recipe& recipe, const Words& compileFlags, const Words& linkFlags)
   }
 }
 
+/// Edits to their sources would otherwise seem to be ignored.
+void warnOfUnknownObjects(const Recipe& recipe) {
+  const auto warn = [](const Twine& object) {
+    printError(
+        ("cairn: " + object + " was not compiled through cairn, and is linked as it is\n").str());
+  };
+  for (const StringRef word : recipe.link.arguments) {
+    const auto isNamed = [&](const Recipe::Input& input) {
+      return llvm::sys::path::remove_leading_dotslash(input.path) ==
+             llvm::sys::path::remove_leading_dotslash(word);
+    };
+    if (word.ends_with(".o") && !word.starts_with("-") && llvm::none_of(recipe.inputs, isNamed))
+      warn(word);
+  }
+  for (const Recipe::Input& input : recipe.inputs) {
+    for (const LinkedPart& part : input.parts)
+      if (!part.compile)
+        warn(input.path + "(" + part.member + ")");
+    for (const Recipe& library : input.library)
+      warnOfUnknownObjects(library);
+  }
+}
+
 Expected<Recipe> recipeOfProgram(Workspace& space, const Command& driver, const std::string& path) {
   CAIRN_ASSIGN(Recipe recipe, findRecipe(space, path));
   if (recipe.inputs.empty())
     return makeError("none of the objects of " + path +
                      " was compiled through cairn, so its sources are not known; compile them with "
                      "cairn before the compiler, one to a command");
+  warnOfUnknownObjects(recipe);
   const auto flagsWithout = [&](function_ref<bool(const Arg&)> isDropped) -> Expected<Words> {
     CAIRN_ASSIGN(const Command kept, respell(driver, [&](const Arg& option) {
                    return isDropped(option) ? std::optional(Words()) : std::nullopt;
