@@ -19,7 +19,7 @@ class Program:
     """Its compiles have the same flags, and the first names the program."""
     arguments: tuple[str, ...]
     verdict: str = r".+"
-    """Matches the lines of the output that are the same in every run."""
+    """Matches what in a line of the output is the same in every run."""
 
     @property
     def flags(self) -> tuple[str, ...]:
@@ -31,7 +31,7 @@ class Program:
 
     def time(self, command: Sequence[str | Path], env: dict[str, str]) -> tuple[float, list[str]]:
         seconds, text = timed_output([*command, *self.arguments], self.project.root, env)
-        return seconds, re.findall(f"(?m)^{self.verdict}$", text)
+        return seconds, re.findall(f"(?m)^{self.verdict}", text)
 
 
 class Native(Build):
@@ -93,7 +93,7 @@ def _googletest(project: Project) -> Program:
     tests = [top / "test/gtest_all_test.cc", top / "test/googletest-death-test-test.cc"]
     library = [c.source for c in project.compiles if c.source.is_relative_to(top)]
     whole = _made_of(project, tests + library, [f"-I{top}", f"-I{top / 'include'}"])
-    return Program(whole, ("--gtest_print_time=0",), r"\[ +(?:OK|PASSED|FAILED) +\].*")
+    return Program(whole, ("--gtest_print_time=0",), r"\[ +(?:OK|PASSED|FAILED) +\] \S+")
 
 
 PROGRAMS: dict[str, Callable[[Project], Program]] = {
