@@ -60,9 +60,15 @@ tunes_well
 # What only GCC compiles stays as it is.
 put nested.c 'int outer(int n) { int inner(void) { return n + 1; } return inner(); }'
 put caller.c 'int outer(int); int main(void) { return outer(-1); }'
-build gcc -O2 -- nested.c caller.c
+put parallel.c 'int threads;' '__attribute__((constructor)) static void count(void) {' \
+  '#pragma omp parallel num_threads(2)' '__sync_fetch_and_add(&threads, 1);' \
+  '__builtin_printf("%d\n", threads); }'
+cairn gcc -O2 -c nested.c caller.c
+cairn gcc -O2 -fopenmp -c parallel.c
+cairn gcc -fopenmp nested.o caller.o parallel.o -s -o program
 tunes_well
-contains "$report" '  nested.o'
+contains "$report" $'  nested.o\n  parallel.o'
+contains "$report" stripped
 
 # A library calls back into the program, which also overrides one of its functions.
 put library.c 'int hook(void), other(void); int entry(void) { return hook() + other(); }'

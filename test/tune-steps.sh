@@ -56,6 +56,7 @@ refused 'ended by a signal' program -o tuned --train '{}; kill $$'
 refused 'left no counts' program -o tuned --train '{} early'
 refused 'has no {}' program -o tuned --train ./program
 refused 'cannot write absent/tuned' program -o absent/tuned
+refused 'the report would overwrite' program -o ./report.html
 refused absent absent -o tuned
 clang-22 main.o work.o -s -o foreign
 refused 'foreign was not linked through cairn' foreign -o tuned

@@ -154,5 +154,10 @@ def run(session: Session) -> None:
                 _program(session, cairn, replace(project, compiles=tuple(kept)), tables)
     columns = ["form", "pages for 95% / 99%", "pages touched", "CPU time", "instructions", "text"]
     report.table("Tuning: whole programs", ["program", *columns], tables.programs)
-    columns = ["untrained", "then trained", "again", "the plain program's training run"]
+    columns = [
+        "untrained",
+        "trained, with the IR at hand",
+        "again",
+        "the plain program's training run",
+    ]
     report.table("Tuning: its own time", ["program", *columns], tables.costs)

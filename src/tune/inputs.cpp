@@ -1,5 +1,6 @@
 #include "tune/inputs.h"
 
+#include "job/producers.h"
 #include "link/redeem.h"
 #include "recipe/respell.h"
 #include "ticket/archive.h"
@@ -76,7 +77,8 @@ Expected<Inputs> Inputs::of(Workspace& space, const std::string& program) {
            !orNothing(bareLink(whole, {{input.path, {}}}));
   });
   CAIRN_ASSIGN(const FileDigest file, space.digests.of(program));
-  inputs.addUnrecorded(findLinkRecord(space.store, file.content).value_or(LinkRecord()));
+  const auto record = findLinkRecord(space.store, file.content, placeOf(".", program));
+  inputs.addUnrecorded(record.value_or(LinkRecord()));
   return inputs;
 }
 

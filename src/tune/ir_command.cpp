@@ -1,6 +1,7 @@
 #include "tune/ir_command.h"
 
 #include "recipe/respell.h"
+#include "support/file.h"
 
 #include <clang/Options/Options.h>
 #include <llvm/Option/Arg.h>
@@ -30,6 +31,13 @@ bool isLeftOut(const llvm::opt::Arg& arg) {
                       [&](ID id) { return option.matches(id); });
 }
 
+std::optional<std::string> findFlag(const Command& command, ArrayRef<StringRef> starts) {
+  for (const StringRef word : command.arguments)
+    if (llvm::any_of(starts, [&](StringRef start) { return word.starts_with(start); }))
+      return word.str();
+  return std::nullopt;
+}
+
 } // namespace
 
 Expected<Command> irCommand(const Command& compile, const std::string& tools) {
@@ -47,18 +55,21 @@ Expected<Command> irCommand(const Command& compile, const std::string& tools) {
   return command;
 }
 
+bool needsGcc(const Command& compile) {
+  const std::string program = realPath(compile.program).value_or(compile.program);
+  return !llvm::sys::path::filename(program).contains("clang") &&
+         findFlag(compile, {"-fopenmp", "-fopenacc", "-fgnu-tm", "-fnon-call-exceptions",
+                            "-fsso-struct", "-fcall-", "-ffixed-", "-fplugin"});
+}
+
 bool asksForO3(const Command& compile) {
   return llvm::is_contained({"3", "4", "fast"}, levelOf(compile));
 }
 
 std::optional<std::string> findInstrumentation(const Command& command) {
-  for (const StringRef word : command.arguments)
-    for (const StringRef start :
-         {"-fsanitize=", "-fsanitize-coverage=", "--coverage", "-coverage", "-fprofile-arcs",
-          "-fprofile-generate", "-fcs-profile-generate", "-fprofile-instr-generate"})
-      if (word.starts_with(start))
-        return word.str();
-  return std::nullopt;
+  return findFlag(command, {"-fsanitize=", "-fsanitize-coverage=", "--coverage", "-coverage",
+                            "-fprofile-arcs", "-fprofile-generate", "-fcs-profile-generate",
+                            "-fprofile-instr-generate"});
 }
 
 } // namespace cairn::tune

@@ -115,7 +115,7 @@ Error alignToPage(std::string& object, StringRef symbol) {
 
 } // namespace
 
-Expected<std::string> simplify(StringRef merged, FileKind kind) {
+Expected<std::string> simplify(StringRef merged, FileKind kind, bool isTrained) {
   CAIRN_ASSIGN(const Session session, Session::read(merged));
   Module& module = session.module();
 
@@ -125,8 +125,8 @@ Expected<std::string> simplify(StringRef merged, FileKind kind) {
   holdCandidates(module);
   CAIRN_TRY(session.run(("globaldce,globalopt,function(" + cleanUp + ")").str()));
 
-  // As in PassBuilder::addPreInlinerPasses, whose threshold would make the program grow.
-  InlineParams limits{.DefaultThreshold = 15, .HintThreshold = 325};
+  // As in PassBuilder::addPreInlinerPasses. Without a profile, its threshold makes a program grow.
+  InlineParams limits{.DefaultThreshold = isTrained ? 75 : 15, .HintThreshold = 325};
   ModuleInlinerWrapperPass inliner(limits);
   CAIRN_ASSIGN(FunctionPassManager afterInlining, functionPasses(session, cleanUp));
   inliner.getPM().addPass(createCGSCCToFunctionPassAdaptor(std::move(afterInlining)));

@@ -12,7 +12,7 @@ namespace cairn::tune {
 enum class FileKind : uint8_t { Program, MovableProgram, SharedLibrary };
 
 /// Inlines small functions, so that each of their callers gets counters of its own.
-Expected<std::string> simplify(StringRef merged, FileKind kind);
+Expected<std::string> simplify(StringRef merged, FileKind kind, bool isTrained);
 
 /// Gives an object.
 Expected<std::string> instrument(StringRef simplified);

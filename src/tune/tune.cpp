@@ -2,6 +2,7 @@
 
 #include "job/claim.h"
 #include "job/outputs.h"
+#include "job/producers.h"
 #include "recipe/compiles.h"
 #include "recipe/scratch.h"
 #include "ticket/elf_file.h"
@@ -37,7 +38,12 @@ Error checkRequest(const Request& request) {
   if (request.training && !StringRef(*request.training).contains("{}"))
     return makeError("the training command has no {}, which stands for the program to run");
   CAIRN_TRY(checkOutput(request.output));
-  return request.report ? checkOutput(*request.report) : Error::success();
+  if (!request.report)
+    return Error::success();
+  for (const std::string& path : {request.program, request.output})
+    if (placeOf(".", path) == placeOf(".", *request.report))
+      return makeError("the report would overwrite " + path);
+  return checkOutput(*request.report);
 }
 
 Expected<FileKind> kindOf(StringRef file, const Command& link) {
@@ -77,12 +83,14 @@ public:
 
   Error run() {
     CAIRN_ASSIGN(original_, readFile(request_.program));
+    CAIRN_ASSIGN(kind_, kindOf(original_, inputs_.recipe().link));
     CAIRN_TRY(startKey());
     CAIRN_ASSIGN(loaded_, steps_.run<std::vector<PartIndex>>(
                               "finding the objects of " + request_.program,
                               keyOf("tune parts", key_), [&] { return linker_.findLoaded(); }));
     CAIRN_TRY(checkSources());
     CAIRN_TRY(compileToIr());
+    key_ = keyOf("tune merge", key_, request_.training.has_value());
     CAIRN_ASSIGN(merged_, steps_.run<Merged>("merging", key_, [&] { return mergeAll(); }));
     std::optional<std::string> profile;
     if (request_.training) {
@@ -142,7 +150,7 @@ private:
     std::vector<Command> commands;
     std::vector<size_t> places;
     for (const auto [place, index] : llvm::enumerate(loaded_)) {
-      if (const auto& compile = inputs_[index].compile) {
+      if (const auto& compile = inputs_[index].compile; compile && !needsGcc(compile->command)) {
         CAIRN_ASSIGN(commands.emplace_back(), irCommand(compile->command, installation_.tools));
         places.push_back(place);
         level_ = asksForO3(compile->command) ? Level::O3 : level_;
@@ -166,7 +174,6 @@ private:
   }
 
   Expected<Merged> mergeAll() {
-    CAIRN_ASSIGN(const FileKind kind, kindOf(original_, inputs_.recipe().link));
     std::vector<Source> sources;
     for (auto [index, product] : llvm::zip(loaded_, products_)) {
       sources.push_back({index});
@@ -183,7 +190,7 @@ private:
     CAIRN_ASSIGN(Merged merged,
                  merge(std::move(sources), inputs_, linker_,
                        isByLld(original_) ? std::vector<std::string>() : linker_.wrappedSymbols()));
-    CAIRN_ASSIGN(merged.bitcode, simplify(merged.bitcode, kind));
+    CAIRN_ASSIGN(merged.bitcode, simplify(merged.bitcode, kind_, request_.training.has_value()));
     return merged;
   }
 
@@ -233,6 +240,7 @@ private:
   Steps steps_;
 
   std::string original_;
+  FileKind kind_ = FileKind::Program;
   ActionKey key_; ///< Of all that the steps so far depend on.
   std::vector<PartIndex> loaded_;
   std::vector<std::optional<Product>> products_; ///< For each of `loaded_`.
