@@ -63,7 +63,7 @@ put caller.c 'int outer(int); int main(void) { return outer(-1); }'
 put parallel.c 'int threads;' '__attribute__((constructor)) static void count(void) {' \
   '#pragma omp parallel num_threads(2)' '__sync_fetch_and_add(&threads, 1);' \
   '__builtin_printf("%d\n", threads); }'
-cairn gcc -O2 -c nested.c caller.c
+for name in nested caller; do cairn gcc -O2 -c "$name.c"; done
 cairn gcc -O2 -fopenmp -c parallel.c
 cairn gcc -fopenmp nested.o caller.o parallel.o -s -o program
 tunes_well

@@ -100,10 +100,16 @@ def _kernels(session: Session, cairn: Cairn) -> None:
     forms["by hand"] = _make(project, PLAIN, "by-hand", "-DBY_HAND")
     rows = []
     for kernel, rounds in (("sort", 300), ("visitor", 600), ("mode", 1500)):
-        seconds = _race(session, forms, (kernel, "20" if session.options.quick else str(rounds)))
+        arguments = (kernel, "20" if session.options.quick else str(rounds))
+        seconds = _race(session, forms, arguments)
+        tuned, by_hand = (
+            pages.count(forms[n], arguments).instructions for n in ("tuned", "by hand")
+        )
         ratios = [report.ratios(seconds[name], seconds["by hand"]) for name in ("stock", "tuned")]
-        rows.append([kernel, report.median_duration(seconds["by hand"]), *ratios])
-    columns = ["kernel", "by hand", "stock / by hand", "tuned / by hand"]
+        rows.append(
+            [kernel, report.median_duration(seconds["by hand"]), *ratios, f"{tuned / by_hand:.2f}x"]
+        )
+    columns = ["kernel", "by hand", "stock / by hand", "tuned / by hand", "in instructions"]
     report.table("Tuning: generic routines, untrained", columns, rows)
 
 

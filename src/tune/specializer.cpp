@@ -6,13 +6,11 @@
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/LoopInfo.h>
 #include <llvm/Analysis/ValueTracking.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/Cloning.h>
-#include <llvm/Transforms/Utils/LoopUtils.h>
 
 #include <deque>
 
@@ -26,9 +24,6 @@ constexpr size_t mostCopiesOfOne = 256;
 
 /// A call that runs this often in a call of its caller is in a loop.
 constexpr double loopRuns = 4;
-
-constexpr unsigned cacheLine = 64;
-constexpr double tighteningShare = 0.1;
 
 /// In IR instructions. A program may grow by a fiftieth, or by more while all of it would still fit
 /// in a first-level cache.
@@ -60,13 +55,6 @@ bool passes(const CallBase& call, const Bindings& bindings) {
   return all_of(zip(call.args(), bindings), [](const auto& pair) {
     return std::get<1>(pair) == nullptr || std::get<0>(pair) == std::get<1>(pair);
   });
-}
-
-/// A loop that constants have made tight can be a quarter slower across two cache lines.
-void alignInnerLoops(Function& copy, FunctionAnalysisManager& analyses) {
-  for (Loop* loop : analyses.getResult<LoopAnalysis>(copy).getLoopsInPreorder())
-    if (loop->isInnermost())
-      addStringMetadataToLoop(loop, "llvm.loop.align", cacheLine);
 }
 
 class Specializer {
@@ -237,8 +225,6 @@ private:
     if (isTrained_)
       copy.setEntryCount(0);
     simplify_.run(copy, analyses_);
-    if (candidate.benefit.share() >= tighteningShare)
-      alignInnerLoops(copy, analyses_);
 
     candidate.copy = &copy;
     copied_.push_back(&candidate);
