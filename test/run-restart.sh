@@ -70,4 +70,7 @@ answers '' 1
 restarts_for pick sign.c 's/int a) { return a/int a, int b) { return b/; s/pick(1)/pick(1, 2)/'
 hears started
 answers '' 2
+restarts_for ': extra is new' sign.c 's/^static int pick/static _Thread_local int extra = 1; &/; s/return b/& + extra/'
+hears started
+answers '' 3
 hang_up TERM

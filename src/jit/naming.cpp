@@ -142,8 +142,9 @@ void hashConstant(Hasher& hasher, const llvm::Constant& constant) {
 }
 
 std::string displayName(StringRef symbol) {
-  // What cairn adds begins with a number or is the suffix of a body.
+  // What cairn adds begins with a number or is one of these suffixes.
   symbol.consume_back(bodySuffix);
+  symbol.consume_back(accessorSuffix);
   if (const StringRef numbered = symbol.rsplit('.').first; withoutNumber(numbered) != numbered)
     symbol = withoutNumber(numbered);
   return llvm::demangle(symbol);

@@ -17,6 +17,8 @@ namespace cairn::jit {
 struct PreparedModule;
 
 constexpr StringRef bodySuffix = ".body";
+/// Of the function that gives a thread-local variable's address.
+constexpr StringRef accessorSuffix = ".address";
 
 void giveLastingNames(PreparedModule& prepared);
 

@@ -34,7 +34,7 @@ llvm::Function* makeAccessor(llvm::GlobalValue& variable) {
   llvm::Module& module = *variable.getParent();
   auto* accessor = llvm::Function::Create(llvm::FunctionType::get(variable.getType(), false),
                                           llvm::GlobalValue::LinkOnceODRLinkage,
-                                          variable.getName() + ".address", module);
+                                          variable.getName() + accessorSuffix, module);
   accessor->setVisibility(llvm::GlobalValue::HiddenVisibility);
   accessor->setComdat(module.getOrInsertComdat(accessor->getName()));
   accessor->setDoesNotThrow();
