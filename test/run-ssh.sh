@@ -41,7 +41,7 @@ start_far() {
 # Nothing stays behind there, however the connection ends.
 is_gone() { has_ended "$far" && [[ ! -e ${image%/*} ]]; }
 start_far
-[[ $(ss -Hltnp) != *@(cairn|agent)* ]] || fail "a port is open: $(ss -Hltnp)"
+[[ $(ss -Hltnp) != *\"@(cairn|.agent)* ]] || fail "a port is open: $(ss -Hltnp)"
 hang_up KILL
 wait_until is_gone
 

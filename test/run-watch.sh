@@ -66,19 +66,21 @@ answers go 'total sum 379 1'
 equal "$(times_said restarting)" 0
 
 # A program that has ended runs again.
-answers quit bye
-sleep 0.2
+provokes 'has ended' answers quit bye
 sed -i 's/"sum"/"again"/' logic.c
 answers go 'again again 1 1'
 hang_up INT
 
 # So does one that never compiled, or that crashed.
+mkdir inc
 put late.c '#include "absent.h"' 'int main(void) { puts("runs"); fflush(stdout); *(volatile int *)0 = 1; }'
-converse --watch late.c
+# The header comes while cairn still waits for another file.
+put slow.cc '#include <regex>'
+converse --watch -Iinc late.c slow.cc
 wait_until has_said "'absent.h' file not found" 0
-put absent.h '#include <stdio.h>'
+put inc/absent.h '#include <stdio.h>'
 hears runs
-wait_until has_said late.c:2 0
+wait_until has_said 'has been ended by a signal' 0
 sed -i 's/"runs"/"runs again"/' late.c
 hears 'runs again'
 hang_up TERM

@@ -94,6 +94,7 @@ private:
   }
 
   Expected<bool> compile(Compiles::Messages messages) {
+    compileStart_ = currentFileTime();
     const bool isCold =
         messages == Compiles::Messages::All && !find<ImageRecord>(space_.store, invocation_.image);
     return compiles_.run(commands_, messages, [&](size_t source, Product product) {
@@ -129,15 +130,17 @@ private:
       isKnown &= facts.has_value();
       mayHaveMissed |= facts && watcher_->addFacts(*facts, command.directory);
     }
+    mayHaveMissed &= isCompiled;
+    const bool hadTrees = watcher_->hasTrees();
     watcher_->forgetTrees();
     if (!isKnown) {
       std::set<std::string> folders{"."};
       for (const Plan::Source& source : plan_.sources)
         folders.insert(llvm::sys::path::parent_path(pathOf(source)).str());
       for (const std::string& folder : folders)
-        watcher_->addTree(folder);
+        mayHaveMissed |= watcher_->addTree(folder, compileStart_) && !hadTrees;
     }
-    return mayHaveMissed && isCompiled ? takeEdits(/*isSaved=*/false) : Error::success();
+    return mayHaveMissed ? takeEdits(/*isSaved=*/!isCompiled) : Error::success();
   }
 
   Error takeEdits(bool isSaved) {
@@ -229,6 +232,7 @@ private:
   Compiles compiles_{space_, settings_, invocation_.launcher};
   std::vector<Command> commands_ = plan_.compiles();
   std::vector<ObjectId> contents_{commands_.size()};
+  FileTime compileStart_ = 0;
   std::optional<Watcher> watcher_;
   std::unique_ptr<runtime::Host> host_;
   Fd signals_;

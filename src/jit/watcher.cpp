@@ -71,18 +71,22 @@ bool Watcher::addFacts(const FactList& facts, const std::string& directory) {
   return isNew;
 }
 
-void Watcher::addTree(const std::string& folder) {
+bool Watcher::addTree(const std::string& folder, FileTime since) {
   isBroad_ = true;
   watch(folder);
   std::error_code failure;
   size_t seen = 0;
+  bool hasChanged = false;
   for (llvm::sys::fs::recursive_directory_iterator entry(folder, failure, false), end;
        entry != end && !failure && ++seen < maxTreeEntries; entry.increment(failure)) {
     if (paths::filename(entry->path()).starts_with("."))
       entry.no_push();
     else if (entry->type() == llvm::sys::fs::file_type::directory_file)
       watch(entry->path());
+    else if (looksLikeCode(paths::filename(entry->path())))
+      hasChanged |= statPath(entry->path()).value_or(FileStat()).changed > since;
   }
+  return hasChanged;
 }
 
 bool Watcher::takeChanges() {

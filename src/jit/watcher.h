@@ -18,8 +18,10 @@ public:
   // These give whether a folder is new to it, so that a change there may have been missed.
   bool addFile(const std::string& path);
   bool addFacts(const FactList& facts, const std::string& directory);
-  /// For compiles whose facts are not known: any C or C++ file in or below the folder counts.
-  void addTree(const std::string& folder);
+  /// For compiles whose facts are not known: any C or C++ file in or below the folder counts. Gives
+  /// whether one has changed since that time.
+  bool addTree(const std::string& folder, FileTime since);
+  bool hasTrees() const { return isBroad_; }
   void forgetTrees() { isBroad_ = false; }
 
   /// Reads the events, up to a short pause in them. True if any is about such a file.
