@@ -52,3 +52,8 @@ for name in old new; do
 done
 put which.c '#include <stdio.h>' 'extern const char *which; int main(void) { puts(which); }'
 LD_LIBRARY_PATH=$PWD/new as_native which.c -Lold -lwhich "-Wl,-rpath,$PWD/old"
+
+(
+  ulimit -f 100000
+  fails_with 'ulimit -f' child.c
+)

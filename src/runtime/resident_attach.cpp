@@ -6,6 +6,7 @@
 #include <limits.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
 #include <sys/un.h>
@@ -110,6 +111,9 @@ void map(Range range, int protection, int flags, long file) {
 }
 
 long makeBoard() {
+  if (rlimit limit{}; rawCall(SYS_prlimit64, 0, RLIMIT_FSIZE, 0, word(&limit)) == 0 &&
+                      limit.rlim_cur < boardRange.size())
+    giveUp("its code needs a sparse file of 500 MB in memory; raise 'ulimit -f'");
   const char* const cause = "cannot make memory for its code";
   const long file =
       check(rawCall(SYS_memfd_create, word("cairn"), MFD_CLOEXEC | MFD_ALLOW_SEALING), cause);
