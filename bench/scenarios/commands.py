@@ -113,9 +113,9 @@ def _measure(session: Session, scale: Scale) -> Seconds:
 def run(session: Session) -> None:
     scale = QUICK if session.options.quick else LARGE
     small, large = _measure(session, SMALL), _measure(session, scale)
-    rows = [[name, *map(report.median_duration, (small[name], large[name]))] for name in small]
+    rows = [[name, *(report.duration(min(t[name])) for t in (small, large))] for name in small]
     title = (
-        f"Commands; large is {scale.results:,} results, {scale.headers:,} headers, "
+        f"Fastest runs; large is {scale.results:,} results, {scale.headers:,} headers, "
         f"and {scale.object_bytes / 1e6:.0f} MB to link or materialize"
     )
     report.table(title, ["command", "small", "large"], rows)
