@@ -75,3 +75,23 @@ cairn clang-22 work.o main.o -o program
 refused "none of the program's sources was compiled through cairn" program -o tuned
 build clang-22 -fsanitize=undefined -- work.c main.c
 refused 'was compiled with -fsanitize=undefined' program -o tuned
+
+# An archive that cairn had no part in must not change either.
+build clang-22 -O2 -- work.c main.c
+clang-22 -O0 -c work.c
+llvm-ar-22 rc libwork.a work.o
+cairn clang-22 main.o -L. -lwork -o program
+tune
+clang-22 -O2 -c work.c
+llvm-ar-22 rc libwork.a work.o
+refused 'libwork.a has changed' program -o tuned
+
+# The merge depends on each file that the link reads.
+put two.c 'int one(void) { return 1; } int two(void) { return 2; }'
+put exports '{ global: one; local: *; };'
+build clang-22 -w -O2 -fPIC -shared -Wl,--version-script=exports -- two.c
+tune
+lacks "$(nm -D tuned)" two
+put exports '{ global: one; two; local: *; };'
+tune
+contains "$(nm -D tuned)" two

@@ -16,6 +16,10 @@ namespace {
 
 constexpr StringRef thinMagic = "!<thin>\n";
 
+Error changedSinceLink(const std::string& path) {
+  return makeError(path + " has changed or gone since the link; build the program again");
+}
+
 /// The bytes of its members' files.
 Expected<std::vector<std::string>> readThinArchive(StringRef bytes, const std::string& path) {
   CAIRN_ASSIGN(const auto archive, llvm::object::Archive::create({bytes, path}));
@@ -78,7 +82,7 @@ Expected<Inputs> Inputs::of(Workspace& space, const std::string& program) {
   });
   CAIRN_ASSIGN(const FileDigest file, space.digests.of(program));
   const auto record = findLinkRecord(space.store, file.content, placeOf(".", program));
-  inputs.addUnrecorded(record.value_or(LinkRecord()));
+  CAIRN_TRY(inputs.addUnrecorded(record.value_or(LinkRecord()), space.digests));
   return inputs;
 }
 
@@ -86,18 +90,23 @@ bool Inputs::has(StringRef path) const {
   return std::ranges::find(recipe_.inputs, path, &Recipe::Input::path) != recipe_.inputs.end();
 }
 
-void Inputs::addUnrecorded(const LinkRecord& record) {
+Error Inputs::addUnrecorded(const LinkRecord& record, FileDigests& digests) {
   for (const LinkRecord::Input& input : record.inputs) {
     if (has(input.path))
       continue;
     std::vector<LinkedPart> parts;
     if (input.parts && llvm::is_contained(recipe_.link.arguments, input.path))
       parts = partsOf(store_, input);
-    if (parts.size() == 1 && parts.front().member.empty())
+    if (parts.size() == 1 && parts.front().member.empty()) {
       recipe_.inputs.push_back({.path = input.path, .content = input.content, .parts = parts});
-    else
-      others_.push_back(resolve(recipe_.link, input.path));
+      continue;
+    }
+    others_.push_back(resolve(recipe_.link, input.path));
+    if (const auto file = orNothing(digests.of(others_.back()));
+        input.parts && file && file->content != input.content)
+      return changedSinceLink(others_.back());
   }
+  return Error::success();
 }
 
 /// The record has the members that the linker opened, as if each were an input.
@@ -142,7 +151,7 @@ Expected<std::string> Inputs::read(const Recipe::Input& input) const {
   if (input.kind == Recipe::InputKind::Object)
     if (auto stored = orNothing(loadContent(store_, input.parts.front().object)))
       return std::move(*stored);
-  return makeError(path + " has changed or gone since the link; build the program again");
+  return changedSinceLink(path);
 }
 
 Expected<StringRef> Inputs::bytesOf(size_t input) {

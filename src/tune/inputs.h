@@ -42,7 +42,7 @@ private:
 
   bool has(StringRef path) const;
   void gatherThinArchives();
-  void addUnrecorded(const LinkRecord& record);
+  Error addUnrecorded(const LinkRecord& record, FileDigests& digests);
   Expected<std::string> read(const Recipe::Input& input) const;
 
   Recipe recipe_;

@@ -23,14 +23,6 @@ constexpr StringRef placeholder("\0", 1);
 constexpr StringRef numberedSuffix = ".cairn";
 constexpr size_t memberNameSize = 16;
 
-/// Gives what it printed to stdout.
-Expected<std::string> run(const Command& link) {
-  CAIRN_ASSIGN(CapturedRun result, runCaptured(withoutCairn(link)));
-  if (!result.status.succeeded())
-    return makeError("the program cannot be linked again:\n" + StringRef(result.err).trim());
-  return std::move(result.out);
-}
-
 /// The numbers in the names of the form "p12.cairn", without repeats.
 std::vector<size_t> numbersIn(StringRef text) {
   std::vector<size_t> numbers;
@@ -108,6 +100,23 @@ Command Linker::filled(ArrayRef<Words> byMention) const {
     words.insert(words.begin() + static_cast<ptrdiff_t>(mentions_[index].position),
                  byMention[index].begin(), byMention[index].end());
   return command;
+}
+
+/// With --verbose, lld names each file that it opens. It writes no depfile when it stops at IR.
+Expected<std::string> Linker::run(const Command& link) {
+  CAIRN_ASSIGN(CapturedRun result, runCaptured(withoutCairn(link)));
+  filesRead_.clear();
+  std::string messages;
+  for (const StringRef line : llvm::split(StringRef(result.err).trim(), '\n')) {
+    StringRef name = line;
+    if (!name.consume_front("ld.lld: ") || !statPath(resolve(link, name)))
+      messages += ("\n" + line).str();
+    else if (!name.starts_with(folder_))
+      filesRead_.push_back(resolve(link, name));
+  }
+  if (!result.status.succeeded())
+    return makeError("the program cannot be linked again:" + messages);
+  return std::move(result.out);
 }
 
 Expected<std::string> Linker::write(StringRef name, StringRef bytes) {

@@ -29,6 +29,9 @@ public:
   /// Links with lld, which loads every stand-in, in this order. Gives the output's bytes.
   Expected<std::string> link(ArrayRef<StandIn> standIns, std::vector<std::string> flags);
 
+  /// What the last `link` read besides its stand-ins, such as libraries and version scripts.
+  const std::vector<std::string>& filesRead() const { return filesRead_; }
+
   /// Gives the path of a new file.
   Expected<std::string> write(StringRef name, StringRef bytes);
 
@@ -44,6 +47,8 @@ private:
       : inputs_(inputs), folder_(std::move(folder)), tools_(std::move(tools)) {}
 
   Command filled(ArrayRef<Words> byMention) const;
+  /// Gives what it printed to stdout.
+  Expected<std::string> run(const Command& link);
   Expected<Words> wordsFor(const StandIn& standIn);
   Expected<std::string> writeNumbered(uint32_t input, std::vector<PartIndex>& numbered);
 
@@ -52,6 +57,7 @@ private:
   std::string tools_;
   Command command_; ///< Without the inputs.
   std::vector<Mention> mentions_;
+  std::vector<std::string> filesRead_;
   size_t files_ = 0;
 };
 

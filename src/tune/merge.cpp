@@ -66,10 +66,11 @@ Expected<Merged> merge(std::vector<Source> sources, Inputs& inputs, Linker& link
         "none of the program's sources was compiled through cairn, or can be made into "
         "IR; compile them with cairn before the compiler, and link again");
 
-  std::vector<std::string> flags{"-Wl,--lto-emit-llvm,--lto-newpm-passes=no-op-module"};
+  std::vector<std::string> flags{"-Wl,--lto-emit-llvm,--lto-newpm-passes=no-op-module,--verbose"};
   for (const std::string& word : assemblyWords)
     flags.push_back("-Wl,--undefined-glob=" + word);
   CAIRN_ASSIGN(merged.bitcode, linker.link(all, std::move(flags)));
+  merged.filesRead = linker.filesRead();
   return merged;
 }
 

@@ -21,9 +21,13 @@ struct Merged {
   std::vector<StandIn> rest;
   std::vector<std::string> untouched; ///< The names of the latter.
   uint32_t files = 0;                 ///< In the module.
+  /// The link's other files decide which symbols stay visible.
+  std::vector<std::string> filesRead;
+  std::vector<ObjectId> contentsRead;
 
   static auto fields(auto& self) {
-    return std::tie(self.bitcode, self.rest, self.untouched, self.files);
+    return std::tie(self.bitcode, self.rest, self.untouched, self.files, self.filesRead,
+                    self.contentsRead);
   }
 };
 

@@ -14,10 +14,11 @@ public:
   /// Says on stderr what happens next.
   static void announce(const Twine& text);
 
-  /// The stored result under `key`, or else that of `make`.
+  /// The stored result under `key`, if it `holds`, or else that of `make`.
   template <class T>
-  Expected<T> run(const Twine& title, const ActionKey& key, function_ref<Expected<T>()> make) {
-    if (std::optional<T> known = recall<T>(key)) {
+  Expected<T> run(const Twine& title, const ActionKey& key, function_ref<Expected<T>()> make,
+                  function_ref<bool(const T&)> holds = {}) {
+    if (std::optional<T> known = recall<T>(key); known && (!holds || holds(*known))) {
       announce(title + " (reused)");
       return std::move(*known);
     }

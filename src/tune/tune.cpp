@@ -91,7 +91,12 @@ public:
     CAIRN_TRY(checkSources());
     CAIRN_TRY(compileToIr());
     key_ = keyOf("tune merge", key_, request_.training.has_value());
-    CAIRN_ASSIGN(merged_, steps_.run<Merged>("merging", key_, [&] { return mergeAll(); }));
+    CAIRN_ASSIGN(merged_, steps_.run<Merged>(
+                              "merging", key_, [&] { return mergeAll(); },
+                              [&](const Merged& known) {
+                                return contentsOf(known.filesRead) == known.contentsRead;
+                              }));
+    key_ = keyOf("tune merged", key_, merged_.contentsRead);
     std::optional<std::string> profile;
     if (request_.training) {
       CAIRN_ASSIGN(profile, findProfile());
@@ -108,6 +113,15 @@ public:
   }
 
 private:
+  std::vector<ObjectId> contentsOf(ArrayRef<std::string> paths) {
+    std::vector<ObjectId> contents;
+    for (const std::string& path : paths) {
+      const auto file = orNothing(space_.digests.of(path));
+      contents.push_back(file ? file->content : ObjectId());
+    }
+    return contents;
+  }
+
   /// Of the tools, and of the link with the files that it reads as they are now.
   Error startKey() {
     Dl_info library{};
@@ -122,10 +136,7 @@ private:
     for (const Recipe::Input& input : inputs_.all())
       for (const LinkedPart& part : input.parts)
         hasher.add(input.path).add(part.object);
-    for (const std::string& path : inputs_.others()) {
-      const auto file = orNothing(space_.digests.of(path));
-      hasher.add(file ? file->content : ObjectId());
-    }
+    hasher.add(encode(contentsOf(inputs_.others())));
     key_ = {hasher.finish()};
     return Error::success();
   }
@@ -190,6 +201,7 @@ private:
     CAIRN_ASSIGN(Merged merged,
                  merge(std::move(sources), inputs_, linker_,
                        isByLld(original_) ? std::vector<std::string>() : linker_.wrappedSymbols()));
+    merged.contentsRead = contentsOf(merged.filesRead);
     CAIRN_ASSIGN(merged.bitcode, simplify(merged.bitcode, kind_, request_.training.has_value()));
     return merged;
   }
