@@ -70,6 +70,20 @@ tunes_well
 contains "$report" $'  nested.o\n  parallel.o'
 contains "$report" stripped
 
+# So does what clang would take, but in another sense.
+put order.c 'struct __attribute__((scalar_storage_order("big-endian"))) big { int value; };' \
+  'int order(void) { union { struct big big; char first; } both = {{1}}; return both.first; }'
+put wraps.c '#pragma GCC optimize("wrapv")' 'int grows(int n) { return n + 1 > n; }'
+put bits.c 'struct { int two : 2; } bits = {3};' 'int field(void) { return bits.two; }'
+put senses.c 'int order(void), grows(int), field(void);' \
+  'int main(void) { __builtin_printf("%d %d %d\n", order(), grows(__INT_MAX__), field()); }'
+for name in order wraps senses; do cairn gcc -w -O2 -c "$name.c"; done
+cairn gcc -O2 -funsigned-bitfields -c bits.c
+cairn gcc order.o wraps.o bits.o senses.o -o program
+tune
+behaves
+lacks "$report" senses.o
+
 # A library calls back into the program, which also overrides one of its functions.
 put library.c 'int hook(void), other(void); int entry(void) { return hook() + other(); }'
 put other.c 'int other(void) { return 100; }'

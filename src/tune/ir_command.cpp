@@ -24,7 +24,7 @@ StringRef levelOf(const Command& compile) {
 bool isLeftOut(const llvm::opt::Arg& arg) {
   const llvm::opt::Option& option = arg.getOption();
   return option.hasFlag(Unsupported) ||
-         llvm::any_of(std::array{OPT_UNKNOWN, OPT_W_Group, OPT_pedantic_Group, OPT_specs_EQ,
+         llvm::any_of(std::array{OPT_UNKNOWN, OPT_w, OPT_W_Group, OPT_pedantic_Group, OPT_specs_EQ,
                                  OPT_fprofile_use_EQ, OPT_fprofile_instr_use,
                                  OPT_fprofile_instr_use_EQ, OPT_fprofile_sample_use_EQ,
                                  OPT_fembed_bitcode_EQ},
@@ -36,6 +36,11 @@ std::optional<std::string> findFlag(const Command& command, ArrayRef<StringRef> 
     if (llvm::any_of(starts, [&](StringRef start) { return word.starts_with(start); }))
       return word.str();
   return std::nullopt;
+}
+
+bool isByClang(const Command& compile) {
+  const std::string program = realPath(compile.program).value_or(compile.program);
+  return llvm::sys::path::filename(program).contains("clang");
 }
 
 } // namespace
@@ -52,14 +57,20 @@ Expected<Command> irCommand(const Command& compile, const std::string& tools) {
     llvm::append_values(command.arguments, "-O2", "-fno-strict-aliasing");
   llvm::append_values(command.arguments, "-DCAIRN_TUNING", "-Wno-everything", "-emit-llvm",
                       "-Xclang", "-disable-llvm-passes");
+  // What clang would skip may change the meaning, as `scalar_storage_order` does.
+  if (!isByClang(compile))
+    llvm::append_values(command.arguments, "-Werror=unknown-attributes", "-Werror=unknown-pragmas");
   return command;
 }
 
 bool needsGcc(const Command& compile) {
-  const std::string program = realPath(compile.program).value_or(compile.program);
-  return !llvm::sys::path::filename(program).contains("clang") &&
-         findFlag(compile, {"-fopenmp", "-fopenacc", "-fgnu-tm", "-fnon-call-exceptions",
-                            "-fsso-struct", "-fcall-", "-ffixed-", "-fplugin"});
+  return !isByClang(compile) &&
+         findFlag(compile,
+                  {"-fopenmp", "-fopenacc", "-fgnu-tm", "-fnon-call-exceptions", "-fsso-struct",
+                   "-fcall-", "-ffixed-", "-fplugin", "-fsingle-precision-constant",
+                   "-funsigned-bitfields", "-fno-signed-bitfields", "-fwide-exec-charset",
+                   "-fabi-version", "-fsignaling-nans", "-ffloat-store",
+                   "-mincoming-stack-boundary", "-fno-toplevel-reorder"});
 }
 
 bool asksForO3(const Command& compile) {
