@@ -99,6 +99,24 @@ tunes_well
 cairn tune libentry.so -o libentry.so --train 'LD_PRELOAD={} ./program' &>/dev/null
 equal "$(./program)" '11 5'
 
+# It also overrides a function for the calls from that function's own file.
+put hooked.c '__attribute__((noinline)) int sum(const int *all, int count, int by) { int total = 0;' \
+  '  while (count--) total += by ? all[count] / by : 1; return total; }' \
+  'int one(void) { return 1; }' \
+  'int entry(const int *all, int count) { return sum(all, count, 8) + sum(all, count, 0) + one(); }'
+put hooks.c 'int entry(const int *, int), all[3]; int one(void) { return 20; }' \
+  'int sum(const int *all, int count, int by) { return 100; }' \
+  'int main(void) { __builtin_printf("%d\n", entry(all, 3)); }'
+for command in 'gcc -O2' 'clang-22 -O0' 'clang-22 -O2'; do
+  # shellcheck disable=SC2086 # It has flags.
+  build $command -fPIC -shared -- hooked.c
+  clang-22 hooks.c ./program -o host
+  expected=$(./host)
+  tune
+  mv tuned program
+  equal "$(./host)" "$expected"
+done
+
 # GNU ld wraps only the calls from other files, and lld all of them.
 put wrapped.c '__attribute__((noinline)) int value(int n) { static int sum; return sum += n; }' \
   'int near(void) { return value(1); }'

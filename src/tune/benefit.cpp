@@ -68,7 +68,8 @@ bool Benefit::isNoticeable() const { return share() >= 0.03; }
 Function* copyableCallee(const CallBase& call) {
   Function* callee = call.getCalledFunction();
   if (callee == nullptr || callee->isDeclarationForLinker() || callee->isInterposable() ||
-      callee->isVarArg() || callee->hasOptNone() || callee->isPresplitCoroutine() ||
+      (callee->hasExternalLinkage() && !callee->isDSOLocal()) || callee->isVarArg() ||
+      callee->hasOptNone() || callee->isPresplitCoroutine() ||
       callee->hasFnAttribute(Attribute::Naked) || call.getFunction()->hasOptNone())
     return nullptr;
   return callee;

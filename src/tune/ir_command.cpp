@@ -52,6 +52,9 @@ Expected<Command> irCommand(const Command& compile, const std::string& tools) {
                }));
   const bool isCxx = llvm::sys::path::filename(compile.program).contains("++");
   command.program = command.arguments.front() = tools + (isCxx ? "/clang++" : "/clang");
+  // Only clang's optimizer binds a library's calls within a file. A later flag overrides this one.
+  if (!isByClang(compile) || levelOf(compile) == "0")
+    command.arguments.insert(command.arguments.begin() + 1, "-fsemantic-interposition");
   // Code that was never optimized may not keep the rules of aliasing.
   if (llvm::is_contained({"", "0", "1", "g"}, levelOf(compile)))
     llvm::append_values(command.arguments, "-O2", "-fno-strict-aliasing");

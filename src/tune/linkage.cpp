@@ -34,7 +34,8 @@ void protectLinkage(Module& module) {
         function.setLinkage(GlobalValue::InternalLinkage);
       }
     } else if (!function.isDeclaration() && function.hasExternalLinkage() &&
-               !function.isDSOLocal() && isUsedByOtherFile(function)) {
+               !function.isDSOLocal() &&
+               (function.hasFnAttribute(interposableMark) || isUsedByOtherFile(function))) {
       function.setLinkage(GlobalValue::WeakAnyLinkage);
       function.addFnAttr(preemptibleMark);
     }

@@ -8,7 +8,7 @@ class Module;
 namespace cairn::tune {
 
 /// - A shared library's export can be preempted for every file but its own, so one that another
-///   file calls becomes weak, which no pass looks into.
+///   file calls becomes weak, which no pass looks into. So does each with the `interposableMark`.
 /// - An inline function whose every call was inlined may have no definition anywhere. It gets one,
 ///   since the tuned program inlines other calls.
 void protectLinkage(llvm::Module& module);

@@ -14,6 +14,9 @@ constexpr StringRef fileMark = "cairn-file";
 /// On a function or a call whose `noinline` is cairn's, not the user's.
 constexpr StringRef heldMark = "cairn-held";
 
+/// On a function that can be preempted even for the calls from its own file.
+constexpr StringRef interposableMark = "cairn-interposable";
+
 /// On a function that a shared library exports, and that is weak only while it is optimized.
 constexpr StringRef preemptibleMark = "cairn-preemptible";
 

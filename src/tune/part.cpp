@@ -75,6 +75,16 @@ void bindOwnUses(Function& function) {
   appendToCompilerUsed(*function.getParent(), {&function});
 }
 
+/// The module's flag would spread to all files, and to their inline functions.
+void markInterposable(Module& module) {
+  if (!module.getSemanticInterposition())
+    return;
+  for (Function& function : module)
+    if (!function.isDeclaration())
+      function.addFnAttr(interposableMark);
+  module.setModuleFlag(Module::Error, "SemanticInterposition", 0U);
+}
+
 /// Moves the list `name` to `stub`, with `append`.
 void moveList(Module& module, StringRef name, Module& stub, size_t number,
               function_ref<void(Module&, Function*, int, Constant*)> append) {
@@ -126,6 +136,7 @@ Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
   // while it sees one file: it takes no heed of the order between files.
   CAIRN_TRY(session.run("inferattrs,coro-early,function(ee-instrument,lower-expect,simplifycfg,"
                         "sroa,early-cse),globalopt"));
+  markInterposable(module);
 
   Module stub("stub", module.getContext());
   stub.setTargetTriple(module.getTargetTriple());
