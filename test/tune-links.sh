@@ -57,6 +57,14 @@ build clang-22 -O2 -DOTHER -- main.c one/member.c two/member.c alien.c assembled
 rm ./*.o
 tunes_well
 
+# A file may list a constructor by hand.
+put first.c "$(announce first)" 'int main(void) { return 0; }'
+put listed.c 'static void start(void) { __builtin_printf("listed\n"); }' \
+  '__attribute__((used, section(".init_array"))) static void (*entry)(void) = start;'
+build clang-22 -O2 -- first.c listed.c
+tune
+behaves
+
 # What only GCC compiles stays as it is.
 put nested.c 'int outer(int n) { int inner(void) { return n + 1; } return inner(); }'
 put caller.c 'int outer(int); int main(void) { return outer(-1); }'

@@ -25,6 +25,14 @@ bool hasOwnAssembly(const Module& module) {
   });
 }
 
+/// Their order among the constructors of other files depends on the place of the object.
+bool listsOwnConstructors(const Module& module) {
+  return any_of(module.globals(), [](const GlobalVariable& variable) {
+    const StringRef kind = variable.getSection().drop_while([](char each) { return each == '.'; });
+    return is_contained({"preinit_array", "init_array", "fini_array"}, kind.split('.').first);
+  });
+}
+
 /// Clang stores each argument in a variable, whole or field by field, and annotates that.
 void markAskedParameters(Function& function) {
   SmallPtrSet<const Value*, 4> asked;
@@ -118,7 +126,7 @@ Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
                                              ArrayRef<std::string> wrapped) {
   CAIRN_ASSIGN(const Session session, Session::read(bitcode));
   Module& module = session.module();
-  if (hasOwnAssembly(module))
+  if (hasOwnAssembly(module) || listsOwnConstructors(module))
     return std::nullopt;
   for (const std::string& symbol : wrapped)
     if (Function* function = module.getFunction(symbol))

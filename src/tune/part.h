@@ -18,8 +18,9 @@ struct ReadyPart {
 };
 
 /// `number` tells the parts of a program apart. Nothing if the file defines symbols in top-level
-/// assembly, which could clash with another file's. The file's own uses of a symbol in `wrapped`
-/// escape --wrap, as they do under every linker but lld.
+/// assembly, which could clash with another file's, or fills a section such as .init_array by hand.
+/// The file's own uses of a symbol in `wrapped` escape --wrap, as they do under every linker but
+/// lld.
 Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
                                              ArrayRef<std::string> wrapped);
 
