@@ -66,7 +66,8 @@ tune
 behaves
 
 # What only GCC compiles stays as it is.
-put nested.c 'int outer(int n) { int inner(void) { return n + 1; } return inner(); }'
+put nested.c 'int outer(int n) { int inner(void) { return n + 1; }' \
+  '  int (*volatile on_stack)(void) = inner; return on_stack(); }'
 put caller.c 'int outer(int); int main(void) { return outer(-1); }'
 put parallel.c 'int threads;' '__attribute__((constructor)) static void count(void) {' \
   '#pragma omp parallel num_threads(2)' '__sync_fetch_and_add(&threads, 1);' \

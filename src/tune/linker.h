@@ -19,6 +19,9 @@ public:
   /// It keeps its files in `folder`. `tools` is the folder of ld.lld.
   static Expected<Linker> of(Inputs& inputs, std::string folder, std::string tools);
 
+  /// GNU ld does so where an object asks for it, and lld only by a flag.
+  void makeStackExecutable() { command_.arguments.emplace_back("-Wl,-z,execstack"); }
+
   /// Those of its --wrap options.
   std::vector<std::string> wrappedSymbols() const;
 

@@ -58,6 +58,15 @@ Expected<FileKind> kindOf(StringRef file, const Command& link) {
   return makeError("only an x86-64 program or shared library can be tuned");
 }
 
+bool hasExecutableStack(StringRef file) {
+  const auto parsed = orNothing(elf::File::create(file));
+  const auto segments = parsed ? orNothing(parsed->program_headers()) : std::nullopt;
+  return segments && llvm::any_of(*segments, [](const auto& segment) {
+           return segment.p_type == llvm::ELF::PT_GNU_STACK &&
+                  (segment.p_flags & llvm::ELF::PF_X) != 0;
+         });
+}
+
 bool isByLld(StringRef file) {
   const auto object = orNothing(llvm::object::ELF64LEObjectFile::create({file, "program"}));
   return object && llvm::any_of(object->sections(), [](const llvm::object::SectionRef& section) {
@@ -84,6 +93,8 @@ public:
   Error run() {
     CAIRN_ASSIGN(original_, readFile(request_.program));
     CAIRN_ASSIGN(kind_, kindOf(original_, inputs_.recipe().link));
+    if (hasExecutableStack(original_))
+      linker_.makeStackExecutable();
     CAIRN_TRY(startKey());
     CAIRN_ASSIGN(loaded_, steps_.run<std::vector<PartIndex>>(
                               "finding the objects of " + request_.program,
