@@ -40,6 +40,10 @@ build clang-22 -O2 -g -- work.c main.c
 tune --train "$training"
 cmp tuned "$TOP/second"
 
+# {} is one word in any quotes, and in a command inside the command.
+# shellcheck disable=SC2016 # It is for the training's shell.
+tune --train 'test "$({} <input)" && sh -c "{} <input >/dev/null" && test -f "$(dirname {})/input"'
+
 # refused MESSAGE ARGUMENT...
 refused() {
   local message=$1 said

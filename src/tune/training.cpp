@@ -6,9 +6,12 @@
 
 #include <llvm/ADT/ScopeExit.h>
 #include <llvm/ADT/StringExtras.h>
+#include <llvm/Support/FormatVariadic.h>
+#include <llvm/Support/Path.h>
 #include <llvm/Support/Signals.h>
 
 #include <cstring>
+#include <functional>
 
 #include <sys/wait.h>
 #include <unistd.h>
@@ -16,8 +19,38 @@
 namespace cairn::tune {
 namespace {
 
-std::string singleQuoted(StringRef text) {
-  return "'" + llvm::join(llvm::split(text, '\''), "'\\''") + "'";
+bool isPlain(char each) { return llvm::isAlnum(each) || StringRef("/._-+").contains(each); }
+
+/// A folder, by a path that means the same inside any quotes, and in LD_PRELOAD.
+struct PlainFolder {
+  static Expected<PlainFolder> of(StringRef path) {
+    if (llvm::all_of(path, isPlain))
+      return PlainFolder{path.str()};
+    CAIRN_ASSIGN(Fd handle, openFile(path, O_PATH | O_DIRECTORY));
+    return PlainFolder{llvm::formatv("/proc/{0}/fd/{1}", ::getpid(), handle.get()),
+                       std::move(handle)};
+  }
+
+  std::string path;
+  Fd handle;
+};
+
+std::string nameOfCopy(StringRef program) {
+  std::string name = llvm::sys::path::filename(program).str();
+  std::ranges::replace_if(name, std::not_fn(isPlain), '_');
+  return name + ".training-" + llvm::itostr(::getpid());
+}
+
+/// `command` with `path` for each "{}" that follows no backslash.
+std::string withProgram(StringRef command, StringRef path) {
+  std::string result;
+  while (!command.empty()) {
+    const StringRef next =
+        command.take_front(command.starts_with("{}") || command.front() == '\\' ? 2 : 1);
+    result += next == "{}" ? path : next;
+    command = command.drop_front(next.size());
+  }
+  return result;
 }
 
 std::string describe(const ExitStatus& status) {
@@ -27,25 +60,6 @@ std::string describe(const ExitStatus& status) {
 }
 
 } // namespace
-
-std::string withProgram(StringRef command, StringRef path) {
-  std::string result;
-  std::string quote; // The one that is open.
-  while (!command.empty()) {
-    if (command.consume_front("{}")) {
-      result.append(quote).append(singleQuoted(path)).append(quote);
-      continue;
-    }
-    const StringRef next = command.take_front(command.front() == '\\' && quote != "'" ? 2 : 1);
-    if (next == quote)
-      quote.clear();
-    else if (quote.empty() && (next == "'" || next == "\""))
-      quote = next;
-    result += next;
-    command = command.drop_front(next.size());
-  }
-  return result;
-}
 
 Expected<std::vector<std::string>> profileRuntime(const std::string& tools) {
   CAIRN_ASSIGN(const CapturedRun run,
@@ -63,21 +77,25 @@ Expected<std::string> train(StringRef command, StringRef instrumented, const std
   const std::string folder = scratch + "/counts";
   if (::mkdir(folder.c_str(), S_IRWXU) != 0)
     return systemError("cannot create " + folder);
-  std::string copy =
-      realPath(original).value_or(original) + ".training-" + llvm::itostr(::getpid());
+  const std::string program = realPath(original).value_or(original);
+  const std::string name = nameOfCopy(program);
+  std::string copy = llvm::sys::path::parent_path(program).str() + "/" + name;
   llvm::sys::RemoveFileOnSignal(copy);
   const llvm::scope_exit remove([&] { ::unlink(copy.c_str()); });
   if (llvm::errorToBool(writeOutput(copy, WriteMode::ReplaceProgram, instrumented))) {
-    copy = scratch + "/instrumented";
+    copy = scratch + "/" + name;
     CAIRN_TRY(writeOutput(copy, WriteMode::ReplaceProgram, instrumented));
   }
+  CAIRN_ASSIGN(const PlainFolder home, PlainFolder::of(llvm::sys::path::parent_path(copy)));
+  CAIRN_ASSIGN(const PlainFolder counts, PlainFolder::of(folder));
 
   // With %m, all processes add their counts to one file. What they print must not mix with the
   // report.
-  CAIRN_ASSIGN(const pid_t shell, spawn({.program = "/bin/sh",
-                                         .arguments = {"sh", "-c", withProgram(command, copy)},
-                                         .variables = {"LLVM_PROFILE_FILE=" + folder + "/%m"},
-                                         .redirects = {{STDERR_FILENO, STDOUT_FILENO}}}));
+  CAIRN_ASSIGN(const pid_t shell,
+               spawn({.program = "/bin/sh",
+                      .arguments = {"sh", "-c", withProgram(command, home.path + "/" + name)},
+                      .variables = {"LLVM_PROFILE_FILE=" + counts.path + "/%m"},
+                      .redirects = {{STDERR_FILENO, STDOUT_FILENO}}}));
   CAIRN_ASSIGN(const ExitStatus status, waitFor(shell));
   if (!status.succeeded())
     return makeError("the training command " + describe(status) + ", so nothing was written");

@@ -7,9 +7,6 @@
 
 namespace cairn::tune {
 
-/// `command` with `path` for each "{}", quoted as its place in the command needs.
-std::string withProgram(StringRef command, StringRef path);
-
 /// The flags that link LLVM's profile runtime. `tools` is the folder of clang.
 Expected<std::vector<std::string>> profileRuntime(const std::string& tools);
 
