@@ -65,6 +65,16 @@ build clang-22 -O2 -- first.c listed.c
 tune
 behaves
 
+# Inline assembly names a static, and so does that of another file.
+for number in 1 2; do
+  put "reads$number.c" "__attribute__((used)) static int own = $number;" \
+    "int read$number(void) { int n; __asm__(\"mov own(%%rip), %0\" : \"=r\"(n)); return n; }"
+done
+put readers.c 'int read1(void), read2(void); int main(void) { return read1() * 10 + read2(); }'
+build clang-22 -O2 -- reads1.c reads2.c readers.c
+tune
+behaves
+
 # What only GCC compiles stays as it is.
 put nested.c 'int outer(int n) { int inner(void) { return n + 1; }' \
   '  int (*volatile on_stack)(void) = inner; return on_stack(); }'

@@ -4,6 +4,7 @@
 
 #include <llvm/BinaryFormat/Magic.h>
 #include <llvm/Support/Parallel.h>
+#include <llvm/Support/xxhash.h>
 
 #include <mutex>
 #include <set>
@@ -29,6 +30,19 @@ Expected<std::vector<std::optional<ReadyPart>>> readyAll(std::vector<Source>& so
   return parts;
 }
 
+/// The merge may rename a static if another file has its name, but not in the text of assembly.
+void dropClashingParts(llvm::MutableArrayRef<std::optional<ReadyPart>> parts) {
+  for (std::optional<ReadyPart>& part : parts) {
+    const auto clashes = [&](StringRef name) {
+      return llvm::count_if(parts, [&](const std::optional<ReadyPart>& each) {
+               return each && llvm::is_contained(each->symbols, llvm::xxh3_64bits(name));
+             }) > 1;
+    };
+    if (part && llvm::any_of(part->namedStatics, clashes))
+      part.reset();
+  }
+}
+
 Expected<std::string> objectOf(Inputs& inputs, PartIndex index) {
   CAIRN_ASSIGN(const StringRef bytes, inputs.bytesOf(index));
   return isBitcode(bytes) ? compileAlone(bytes) : bytes.str();
@@ -41,6 +55,7 @@ bool isBitcode(StringRef bytes) { return llvm::identify_magic(bytes) == llvm::fi
 Expected<Merged> merge(std::vector<Source> sources, Inputs& inputs, Linker& linker,
                        ArrayRef<std::string> wrapped) {
   CAIRN_ASSIGN(auto parts, readyAll(sources, wrapped));
+  dropClashingParts(parts);
   Merged merged;
   std::vector<StandIn> all;
   std::set<std::string> assemblyWords;

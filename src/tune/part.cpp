@@ -9,6 +9,7 @@
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
+#include <llvm/Support/xxhash.h>
 #include <llvm/Transforms/Utils/ModuleUtils.h>
 
 #include <set>
@@ -140,6 +141,13 @@ Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
     if (!function.hasLinkOnceODRLinkage() && !function.hasWeakODRLinkage())
       function.addFnAttr(fileMark, utostr(number));
   }
+  ReadyPart part{.assemblyWords = {words.begin(), words.end()}};
+  for (const std::string& word : words) {
+    if (GlobalValue* value = module.getNamedValue(word); value && value->hasLocalLinkage()) {
+      appendToCompilerUsed(module, {value});
+      part.namedStatics.push_back(word);
+    }
+  }
   // The start of clang's pipeline. `globalopt` runs constructors where it can, which is sound only
   // while it sees one file: it takes no heed of the order between files.
   CAIRN_TRY(session.run("inferattrs,coro-early,function(ee-instrument,lower-expect,simplifycfg,"
@@ -155,7 +163,9 @@ Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
       stub.addModuleFlag(Module::Min, flag, value);
   moveList(module, "llvm.global_ctors", stub, number, appendToGlobalCtors);
   moveList(module, "llvm.global_dtors", stub, number, appendToGlobalDtors);
-  ReadyPart part{.bitcode = session.bitcode(), .assemblyWords = {words.begin(), words.end()}};
+  part.bitcode = session.bitcode();
+  for (const GlobalValue& value : module.global_values())
+    part.symbols.push_back(xxh3_64bits(value.getName()));
   if (!stub.empty()) {
     CAIRN_ASSIGN(part.stub, session.compile(stub));
   }

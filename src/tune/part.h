@@ -15,6 +15,8 @@ struct ReadyPart {
   std::string stub;
   /// The words of its inline assembly. A symbol among them has a use that the IR does not show.
   std::vector<std::string> assemblyWords;
+  std::vector<std::string> namedStatics; ///< Those of the words that name a static of the file.
+  std::vector<uint64_t> symbols; ///< The `xxh3_64bits` of each name that it defines or declares.
 };
 
 /// `number` tells the parts of a program apart. Nothing if the file defines symbols in top-level
