@@ -75,6 +75,12 @@ build clang-22 -O2 -- reads1.c reads2.c readers.c
 tune
 behaves
 
+# Without optimization, a signed sum wraps around.
+put overflow.c 'int main(int count, char **v) { int n = __INT_MAX__ - 1 + count; return n + 1 > n; }'
+build clang-22 -O0 -- overflow.c
+tune
+behaves
+
 # What only GCC compiles stays as it is.
 put nested.c 'int outer(int n) { int inner(void) { return n + 1; }' \
   '  int (*volatile on_stack)(void) = inner; return on_stack(); }'

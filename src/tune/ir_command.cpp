@@ -55,9 +55,9 @@ Expected<Command> irCommand(const Command& compile, const std::string& tools) {
   // Only clang's optimizer binds a library's calls within a file. A later flag overrides this one.
   if (!isByClang(compile) || levelOf(compile) == "0")
     command.arguments.insert(command.arguments.begin() + 1, "-fsemantic-interposition");
-  // Code that was never optimized may not keep the rules of aliasing.
+  // Code that was never optimized may not keep the rules of aliasing and overflow.
   if (llvm::is_contained({"", "0", "1", "g"}, levelOf(compile)))
-    llvm::append_values(command.arguments, "-O2", "-fno-strict-aliasing");
+    llvm::append_values(command.arguments, "-O2", "-fno-strict-aliasing", "-fno-strict-overflow");
   llvm::append_values(command.arguments, "-DCAIRN_TUNING", "-Wno-everything", "-emit-llvm",
                       "-Xclang", "-disable-llvm-passes");
   // What clang would skip may change the meaning, as `scalar_storage_order` does.
