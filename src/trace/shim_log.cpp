@@ -58,7 +58,7 @@ void append(const Entry& entry, const uint64_t* fingerprint = nullptr) {
              .flags = entry.flags,
              .mode = entry.mode,
              .call = entry.call,
-             .hasFingerprint = fingerprint != nullptr,
+             .hasFingerprint = static_cast<uint8_t>(fingerprint != nullptr),
              .fingerprint = fingerprint != nullptr ? *fingerprint : 0};
   if (const struct stat* status = entry.status)
     record->status = {status->st_dev,  status->st_ino,

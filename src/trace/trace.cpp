@@ -75,7 +75,8 @@ Expected<std::vector<Event>> parseRecords(StringRef records) {
          .flags = record.flags,
          .mode = record.mode,
          .status = toFileStat(record.status),
-         .fingerprint = record.hasFingerprint ? std::optional(record.fingerprint) : std::nullopt});
+         .fingerprint =
+             record.hasFingerprint != 0 ? std::optional(record.fingerprint) : std::nullopt});
     records = records.drop_front(record.size);
   }
   return events;

@@ -75,7 +75,7 @@ struct Record {
   int32_t flags;
   uint32_t mode;
   Call call;
-  bool hasFingerprint;
+  uint8_t hasFingerprint;
   uint64_t fingerprint;
   RecordedStat status;
 };
