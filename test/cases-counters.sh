@@ -17,7 +17,7 @@ for path in "$cases"/key-*.case "$cases"/prefix-*.case; do
     key-date-and-time) reasons=clock ;;
     key-edit-during-compile) reasons='?(input_changed)' ;;
     key-response-file) reasons=bad_command ;;
-    key-several-sources) reasons='link no_compile several_sources' ;;
+    key-several-sources) reasons='no_compile several_sources' ;;
     key-streams) reasons='preprocess special_output standard_stream' ;;
   esac
   # shellcheck disable=SC2053

@@ -47,10 +47,11 @@ wait_until has_no_runner
 
 "$CAIRN" "${slow[@]}" -DSTEPS=1000000 &
 client=$!
-wait_until has_runner
-victim=$(runner)
+# A checkpoint may be at work too, or have just ended.
+find_victims() { mapfile -t victims < <(runner) && ((${#victims[@]})); }
+wait_until find_victims
 kill -STOP "$server"
-kill -KILL "$victim"
+kill -KILL "${victims[@]}" || true
 wait $client
 kill -CONT "$server" 2>/dev/null || true
 "${slow[@]}" -DSTEPS=1000000 -o plain.o
