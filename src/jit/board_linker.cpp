@@ -7,6 +7,8 @@
 #include <llvm/ExecutionEngine/Orc/LinkGraphLinkingLayer.h>
 #include <llvm/ExecutionEngine/Orc/SelfExecutorProcessControl.h>
 
+#include <deque>
+
 namespace cairn::jit {
 namespace {
 
@@ -46,6 +48,7 @@ public:
       llvm::consumeError(symbol.takeError());
       return std::exchange(failure_, Error::success());
     }
+    variables_.clear();
     const uint64_t address = symbol->getAddress().getValue();
     const Body body{address, debugList_.add(object, address)};
     placed_[address] = {tracker, std::move(object), body.debugEntry};
@@ -122,12 +125,8 @@ private:
       CAIRN_ASSIGN(Definition definition, resolve_(*name));
       if (const uint64_t* address = std::get_if<uint64_t>(&definition)) {
         addresses[name] = {orc::ExecutorAddr(*address), llvm::JITSymbolFlags::Exported};
-      } else if (const std::string* object = std::get_if<std::string>(&definition)) {
-        CAIRN_ASSIGN(auto graph, graphOf(*object, name));
-        // It is linked after the object has gone.
-        for (llvm::jitlink::Block* block : graph->blocks())
-          if (!block->isZeroFill())
-            std::ignore = block->getMutableContent(*graph);
+      } else if (std::string* object = std::get_if<std::string>(&definition)) {
+        CAIRN_ASSIGN(auto graph, graphOf(variables_.emplace_back(std::move(*object)), name));
         CAIRN_TRY(layer_.add(library_, std::move(graph)));
       }
     }
@@ -145,6 +144,7 @@ private:
   runtime::Board& board_;
   BoardMemory memory_{board_};
   DebugList debugList_{board_};
+  std::deque<std::string> variables_; ///< The objects that graphs point into until they are linked.
   orc::ExecutionSession session_;
   orc::LinkGraphLinkingLayer layer_{session_, memory_};
   orc::JITDylib& library_ = session_.createBareJITDylib("program");
