@@ -2,12 +2,14 @@
 
 #include "job/claim.h"
 #include "job/outputs.h"
+#include "job/report.h"
 #include "recipe/compiles.h"
 #include "recipe/scratch.h"
 #include "runtime/local_host.h"
 #include "support/channel.h"
 
 #include <csignal>
+#include <numeric>
 
 #include <unistd.h>
 
@@ -54,6 +56,24 @@ Error startInBackground(const Invocation& invocation) {
   return Error::success();
 }
 
+/// The sources in the order to compile them. After an edit, the likely miss comes first, so that
+/// the hits are checked while it compiles.
+std::vector<SourceIndex> orderOf(Workspace& space, const Invocation& invocation) {
+  const std::vector<Plan::Source>& sources = invocation.plan.sources;
+  std::vector<SourceIndex> order(sources.size());
+  std::iota(order.begin(), order.end(), 0);
+  if (order.empty() || !find<ImageRecord>(space.store, invocation.image))
+    return order;
+  const auto newest = std::ranges::max_element(order, {}, [&](SourceIndex index) {
+    const Plan::Source& source = sources[index];
+    return statPath(absoluteOutput(source.compile.directory, source.name))
+        .value_or(FileStat())
+        .changed;
+  });
+  std::rotate(order.begin(), newest, newest + 1);
+  return order;
+}
+
 /// Puts the image into `folder`. False if a compile or the link has failed.
 Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invocation& invocation,
                           const Channel& channel, const std::string& folder) {
@@ -63,15 +83,21 @@ Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invo
                      " has failed: " + toString(std::move(error)));
   };
   std::vector<ObjectId> products(plan.sources.size());
-  const auto pass = [&](size_t source, const Product& product) -> Error {
+  const std::vector<SourceIndex> order = orderOf(space, invocation);
+  std::vector<Command> commands;
+  commands.reserve(order.size());
+  for (const SourceIndex source : order)
+    commands.push_back(plan.sources[source].compile);
+  const auto pass = [&](size_t index, const Product& product) -> Error {
+    const SourceIndex source = order[index];
     products[source] = product.content;
     CAIRN_ASSIGN(const Fd bytes, product.bytes ? fileWith(*product.bytes) : Fd());
-    Error error = channel.send(
-        Progress(Compiled{static_cast<SourceIndex>(source), product.content}), bytes.get());
+    Error error = channel.send(Progress(Compiled{source, product.content}), bytes.get());
     return error ? lost(std::move(error)) : Error::success();
   };
-  CAIRN_ASSIGN(const bool compiled, Compiles(space, settings, invocation.launcher)
-                                        .run(plan.compiles(), Compiles::Messages::All, pass));
+  CAIRN_ASSIGN(
+      const bool compiled,
+      Compiles(space, settings, invocation.launcher).run(commands, Compiles::Messages::All, pass));
   if (!compiled)
     return false;
 
