@@ -20,7 +20,7 @@ from bench.projects.programs import Native, Program
 from bench.projects.project import Compile
 
 UNCHANGED_RUNS = 10
-SCRIPT_ROUNDS = 30
+SCRIPT_ROUNDS = 90
 
 # For each case, pairs of the baseline's time and cairn's.
 Pairs = dict[str, list[tuple[float, float]]]
