@@ -54,13 +54,10 @@ Expected<SplitCommand> splitCommand(const Command& command, StringRef folder) {
   std::vector<std::string> flags;
 
   CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
-  const ArrayRef<std::string> all = ArrayRef(command.arguments).drop_front();
   StringRef language = "none";
   bool isLanguageUsed = true;
-  for (auto next = options.begin(); next != options.end();) {
-    const Arg& option = **next;
-    const size_t end = ++next == options.end() ? all.size() : (*next)->getIndex();
-    const ArrayRef<std::string> words = all.take_front(end).drop_front(option.getIndex());
+  for (const auto& [option, words] :
+       withSpellings(options, ArrayRef(command.arguments).drop_front())) {
     const StringRef word = words.front();
     if (isAny(option, {OPT_x})) {
       language = option.getValue();

@@ -78,17 +78,15 @@ private:
 
 Expected<Command> respell(const Command& command, Respelling respelling) {
   CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
-  const ArrayRef<std::string> words = ArrayRef(command.arguments).drop_front();
   Command result{command.program, {command.program}, command.directory, command.variables};
-  for (auto next = options.begin(); next != options.end();) {
-    const Arg& option = **next;
-    const size_t end = ++next == options.end() ? words.size() : (*next)->getIndex();
+  for (const auto& [option, words] :
+       withSpellings(options, ArrayRef(command.arguments).drop_front())) {
     if (isAny(option, {OPT_o}))
       continue;
     if (const auto others = respelling(option))
       llvm::append_range(result.arguments, *others);
     else
-      llvm::append_range(result.arguments, words.take_front(end).drop_front(option.getIndex()));
+      llvm::append_range(result.arguments, words);
   }
   return result;
 }
