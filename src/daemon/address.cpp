@@ -102,7 +102,7 @@ Expected<Fd> listenOn(StringRef address) {
   Fd socket(::socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0));
   const SocketAddress own(address);
   if (::bind(socket.get(), own.get(), own.length) != 0 || ::listen(socket.get(), SOMAXCONN) != 0)
-    return systemError("cannot listen for jobs");
+    return systemError("cannot listen on @" + address);
   return socket;
 }
 

@@ -1,13 +1,8 @@
 #include "objcodec/string_table.h"
-
-#include <gtest/gtest.h>
-
-#include <random>
+#include "support/testing.h"
 
 namespace cairn::objcodec {
 namespace {
-
-std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
 
 TEST(ColumnsTest, NumbersAndDifferencesOfEverySizeComeBack) {
   std::mt19937_64 random = seeded(1);

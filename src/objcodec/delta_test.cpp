@@ -1,19 +1,9 @@
 #include "objcodec/delta.h"
 #include "objcodec/sketch.h"
-
-#include <gtest/gtest.h>
-
-#include <random>
+#include "support/testing.h"
 
 namespace cairn::objcodec {
 namespace {
-
-std::string noise(uint64_t seed, size_t size) {
-  std::mt19937_64 random(seed);
-  std::vector<uint64_t> words(size / 8 + 1);
-  std::ranges::generate(words, std::ref(random));
-  return {reinterpret_cast<const char*>(words.data()), size};
-}
 
 TEST(DeltaTest, TakesOnlyTheRoomOfTheChange) {
   Compressor compressor;

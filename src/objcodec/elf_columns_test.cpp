@@ -6,12 +6,8 @@
 
 #include <llvm/Support/FormatVariadic.h>
 
-#include <random>
-
 namespace cairn::objcodec {
 namespace {
-
-std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
 
 /// Types, templates, inlined calls and loops, with `edit` among them.
 std::string sourceWith(const std::string& edit) {

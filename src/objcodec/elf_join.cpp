@@ -3,15 +3,12 @@
 #include "objcodec/lists.h"
 #include "objcodec/relocations.h"
 #include "objcodec/small_sections.h"
+#include "support/bytes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
 namespace cairn::objcodec {
 namespace {
-
-template <class T> StringRef bytesOf(ArrayRef<T> values) {
-  return {reinterpret_cast<const char*>(values.data()), values.size() * sizeof(T)};
-}
 
 /// Gathers small pieces for the sink. A fresh page of memory costs about as much as decoding it
 /// does, so one small buffer serves for all but the largest sections.
@@ -82,7 +79,7 @@ public:
         debug_(Role::DebugRelocations, sections_, symbols_, columns) {}
 
   bool run() {
-    out_.append(bytesOf(ArrayRef(sections_.header)));
+    out_.append(bytesOf(sections_.header));
     for (const uint32_t number : sections_.inFileOrder())
       if (!(number == sections_.all.size() ? writeSectionTable() : read(number)))
         return false;
@@ -137,7 +134,7 @@ private:
     case Role::Abbreviations:
       return copy(section.bytes, size);
     case Role::Symbols:
-      return copy(bytesOf<Symbol>(symbols_), size);
+      return copy(bytesOfAll(symbols_), size);
     case Role::Sparse:
       return readSparse(out_.claim(size), columns_);
     case Role::Group:

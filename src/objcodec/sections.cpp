@@ -1,6 +1,7 @@
 #include "objcodec/sections.h"
 
 #include "objcodec/elf_columns.h"
+#include "support/bytes.h"
 
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringSwitch.h>
@@ -125,7 +126,7 @@ void Sections::writeNames(Writers& columns) {
 void Sections::writeLayout(Writers& columns) const {
   Writer& layout = columns[Column::Layout];
   layout.number(fileSize);
-  layout.bytes({reinterpret_cast<const char*>(&header), sizeof header});
+  layout.bytes(bytesOf(header));
   std::map<decltype(shapeOf(all.front())), size_t> shapes;
   Predictor predictor;
   for (const auto [number, section] : llvm::enumerate(all)) {

@@ -1,5 +1,6 @@
 #include "objcodec/string_table.h"
 
+#include "support/bytes.h"
 #include "support/digest.h"
 
 #include <llvm/ADT/STLExtras.h>
@@ -48,16 +49,18 @@ void StringTable::write(uint64_t offset, uint32_t& expected, Writers& columns) {
   const uint64_t skip = offset - starts_[ordinal];
   Writer& modes = columns[Column::NameModes];
   const auto writeWay = [&](uint64_t way) { modes.number(2 * way + (skip != 0 ? 1 : 0)); };
+  const auto writeOrdinal = [&] {
+    writeWay(Hashed + maxRank);
+    modes.number(ordinal);
+    next_ = ordinal + 1;
+  };
   if (ordinal == next_) {
     writeWay(Next);
     ++next_;
   } else if (ordinal == expected) {
     writeWay(Expected);
   } else if (ordinal == expected + 1 && ordinal > next_) {
-    // A run that starts in the middle of the table.
-    writeWay(Hashed + maxRank);
-    modes.number(ordinal);
-    next_ = ordinal + 1;
+    writeOrdinal(); // A run that starts in the middle of the table.
   } else {
     if (hashes_.empty())
       hashStrings();
@@ -68,11 +71,9 @@ void StringTable::write(uint64_t offset, uint32_t& expected, Writers& columns) {
       rank += hashes_[other] == hash ? 1 : 0;
     if (steps < maxRank) {
       writeWay(Hashed + rank);
-      columns[Column::NameHashes].bytes({reinterpret_cast<const char*>(&hash), sizeof hash});
+      columns[Column::NameHashes].bytes(bytesOf(hash));
     } else {
-      writeWay(Hashed + maxRank);
-      modes.number(ordinal);
-      next_ = ordinal + 1;
+      writeOrdinal();
     }
   }
   if (skip != 0)

@@ -1,8 +1,9 @@
 #include "rebase/debug_info.h"
 
+#include "ticket/elf_file.h"
+
 #include <llvm/ADT/Sequence.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ELF.h>
 #include <llvm/Support/DataExtractor.h>
 
 #include <map>
@@ -11,8 +12,8 @@ namespace cairn::rebase {
 namespace {
 
 using namespace llvm::ELF;
-using File = llvm::object::ELF64LEFile;
-using Header = File::Elf_Shdr;
+using elf::File;
+using Header = elf::Section;
 
 Error unknown() { return makeError("not understood"); }
 
@@ -199,8 +200,7 @@ private:
   }
 
   std::string write(const Layout& layout) const {
-    const StringRef table(reinterpret_cast<const char*>(layout.headers.data()),
-                          layout.headers.size() * sizeof(Header));
+    const StringRef table = bytesOfAll(layout.headers);
     std::string file;
     file.reserve(layout.tableOffset + table.size());
     file = object_.take_front(sizeof(File::Elf_Ehdr));

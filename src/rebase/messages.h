@@ -1,3 +1,4 @@
+// Paths in a compiler's diagnostics.
 #pragma once
 
 #include "rebase/move.h"

@@ -1,7 +1,7 @@
 #include "remote/parcel.h"
 
 #include "job/remote_fault.h"
-#include "store/files.h"
+#include "support/bytes.h"
 
 #include <llvm/Support/Endian.h>
 
@@ -29,7 +29,7 @@ std::string wrapParcel(const RemoteKey& key, StringRef value) {
   header.length = static_cast<uint32_t>(value.size());
   header.headerSum = headerSumOf(key, header.length);
   header.valueSum = checksum(value);
-  std::string parcel = (magic + store::bytesOf(header)).str();
+  std::string parcel = (magic + bytesOf(header)).str();
   parcel += value;
   return parcel;
 }
@@ -39,7 +39,7 @@ bool mayBeginParcel(const RemoteKey& key, StringRef start) {
     return false;
   if (start.size() < valueOffset)
     return true;
-  const auto header = store::readStruct<Header>(start, magic.size());
+  const auto header = readStruct<Header>(start, magic.size());
   return header.headerSum == headerSumOf(key, header.length) && header.length <= maxRemoteValue &&
          start.size() - valueOffset <= header.length;
 }
@@ -49,7 +49,7 @@ Expected<std::string> unwrapParcel(const RemoteKey& key, std::string parcel) {
     return remoteError(RemoteFault::Garbage);
   if (parcel.size() < valueOffset)
     return remoteError(RemoteFault::CutShort);
-  const auto header = store::readStruct<Header>(parcel, magic.size());
+  const auto header = readStruct<Header>(parcel, magic.size());
   parcel.erase(0, valueOffset);
   if (parcel.size() < header.length)
     return remoteError(RemoteFault::CutShort);

@@ -34,7 +34,8 @@ RemoteFault faultOf(StringRef message) {
 /// "$" length CRLF bytes CRLF.
 Expected<StringRef> valueIn(StringRef reply) {
   const size_t lineEnd = reply.take_front(maxLine).find("\r\n");
-  if (reply.starts_with("*") || (lineEnd == StringRef::npos && reply.size() >= maxLine))
+  const bool isLineOrString = reply.empty() || StringRef("+-:$").contains(reply.front());
+  if (!isLineOrString || (lineEnd == StringRef::npos && reply.size() >= maxLine))
     return remoteError(RemoteFault::Garbage);
   uint64_t length = 0;
   if (lineEnd == StringRef::npos || !reply.starts_with("$") ||

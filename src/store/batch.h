@@ -1,3 +1,4 @@
+// What a caller hands to the store to write.
 #pragma once
 
 #include "store/anchor.h"
@@ -29,7 +30,8 @@ struct Batch {
     ActionKey key;
     Object value;
   };
-  /// An entry that is made from what its key leads to, with no other writer in between.
+  /// An entry that is made from what its key leads to, with no other writer in between. A commit
+  /// that has to repair the index starts again, so `amend` may be given its own result.
   struct Amendment {
     ActionKey key;
     std::function<Object(std::optional<Object>)> amend;

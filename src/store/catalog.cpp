@@ -90,4 +90,12 @@ Expected<bool> Catalog::keepRefs(const Item& item, Items& added) {
   return true;
 }
 
+Expected<std::vector<Catalog::Item>> itemsIn(Index& index) {
+  std::vector<Catalog::Item> items;
+  CAIRN_TRY(index.forEachRecord([&](const Name& name, const Location& location) {
+    items.push_back({.name = name, .location = location});
+  }));
+  return items;
+}
+
 } // namespace cairn::store

@@ -1,7 +1,7 @@
 // A list in memory of the store's records, on which upkeep marks those that the next index keeps.
 #pragma once
 
-#include "store/loader.h"
+#include "store/index.h"
 
 #include <llvm/ADT/DenseMap.h>
 
@@ -41,6 +41,9 @@ private:
   RecordReader reader_;
   OpenPack pack_;
 };
+
+/// The records that the index lists.
+Expected<std::vector<Catalog::Item>> itemsIn(Index& index);
 
 class CatalogFinder : public Finder {
 public:

@@ -73,10 +73,7 @@ public:
 private:
   /// Leaves out the records whose packs are gone or too short.
   Expected<Catalog> listRecords() {
-    std::vector<Catalog::Item> items;
-    CAIRN_TRY(parts_.index.forEachRecord([&](const Name& name, const Location& location) {
-      items.push_back({.name = name, .location = location});
-    }));
+    CAIRN_ASSIGN(std::vector<Catalog::Item> items, itemsIn(parts_.index));
     CAIRN_ASSIGN(PackSizes sizes, parts_.packs.list());
     std::erase_if(items, [&](const Catalog::Item& item) {
       return item.location.end() > sizes[item.location.pack];

@@ -1,5 +1,6 @@
 #include "store/commit.h"
 
+#include "store/damage.h"
 #include "store/packer.h"
 #include "store/table_audit.h"
 #include "support/serial.h"
@@ -125,9 +126,11 @@ private:
       const auto [place, isNew] = amended_.try_emplace(name);
       if (isNew) {
         CAIRN_ASSIGN(const std::optional<Location> location, parts_.index.locate(name));
-        if (location)
-          place->second = orNothing(loader.load(name, IndexFinder(parts_.index), location))
-                              .value_or(std::nullopt);
+        if (location) {
+          Error error =
+              loader.load(name, IndexFinder(parts_.index), location).moveInto(place->second);
+          CAIRN_TRY(foundDamage(std::move(error)).takeError());
+        }
       }
       place->second = amend(std::move(place->second));
     }
@@ -172,11 +175,7 @@ private:
       outside.insert(anchor.objects.begin(), anchor.objects.end());
     for (const Pending& each : objects_)
       outside.erase(each.object->id);
-    std::vector<Name> names;
-    names.reserve(outside.size());
-    for (const ObjectId& id : outside)
-      names.push_back(Name::of(id));
-    CAIRN_ASSIGN(const auto locations, parts_.index.locateAll(names));
+    CAIRN_ASSIGN(const auto locations, parts_.index.locateAll(namesOf(outside)));
     for (const auto [id, location] : llvm::zip_equal(outside, locations))
       if (!location)
         return makeError("cannot store a reference to cairn://" + id.digest.hex() +

@@ -170,11 +170,7 @@ TEST_F(DeltaTest, ADeltaCommittedDuringACollectionRevivesItsBase) {
   Parts parts(must(Folder::open(root)), 0);
   const Lock lock = must(parts.folder.lockUpkeep(briefWait));
   Renewal renewal = must(Renewal::begin(parts));
-  std::vector<Catalog::Item> items;
-  must(parts.index.forEachRecord([&](const Name& name, const Location& location) {
-    items.push_back({.name = name, .location = location});
-  }));
-  Catalog nothingKept(parts.packs, items);
+  Catalog nothingKept(parts.packs, must(itemsIn(parts.index)));
   must(store->commit(lineage.batch(2)));
   must(renewal.finish(nothingKept, {renewal.closedPacks().begin()->first}, 0));
   EXPECT_EQ(chainLength(lineage.id(2)), 3U);

@@ -1,6 +1,6 @@
 #include "store/family.h"
 
-#include "store/files.h"
+#include "support/bytes.h"
 
 #include <llvm/ADT/STLExtras.h>
 
@@ -24,12 +24,7 @@ Family::Family(StringRef hint) {
     members_.push_back(readStruct<Member>(hint, at));
 }
 
-std::string Family::hint() const {
-  std::string bytes;
-  for (const Member& member : members_)
-    bytes += bytesOf(member);
-  return bytes;
-}
+std::string Family::hint() const { return bytesOfAll(members_).str(); }
 
 std::optional<Name> Family::closestTo(const Member& other) const {
   std::optional<Name> closest;

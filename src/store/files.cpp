@@ -48,7 +48,8 @@ uint64_t freeBytesAt(const std::string& path) {
   return space ? space->available : 0;
 }
 
-Expected<size_t> readAt(int fd, uint64_t offset, llvm::MutableArrayRef<char> buffer) {
+Expected<size_t> readAt(int fd, StringRef path, uint64_t offset,
+                        llvm::MutableArrayRef<char> buffer) {
   size_t done = 0;
   while (done < buffer.size()) {
     const ssize_t count =
@@ -58,7 +59,7 @@ Expected<size_t> readAt(int fd, uint64_t offset, llvm::MutableArrayRef<char> buf
     if (count > 0)
       done += count;
     else if (errno != EINTR)
-      return systemError("cannot read from the store");
+      return systemError("cannot read " + path);
   }
   return done;
 }

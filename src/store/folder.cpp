@@ -43,8 +43,7 @@ Error makeFolders(const std::string& path) {
 /// Never shortens the file below `text`, so processes that race to write it do no harm.
 Error overwrite(const std::string& path, StringRef text) {
   CAIRN_ASSIGN(const Fd fd, createFile(path));
-  if (Error error = writeAll(fd.get(), text))
-    return llvm::createFileError(path, std::move(error));
+  CAIRN_TRY(writeAll(fd.get(), text, path));
   if (::ftruncate(fd.get(), static_cast<off_t>(text.size())) != 0)
     return systemError("cannot write " + path);
   return Error::success();

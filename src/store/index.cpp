@@ -87,6 +87,8 @@ Expected<std::optional<std::string>> Index::hint(const HintKey& key) {
   if (!value)
     return std::nullopt;
   CAIRN_ASSIGN(const StringRef contents, unseal(bytesOf(name), *value));
+  if (contents.empty())
+    return std::nullopt;
   CAIRN_ASSIGN(const Hint hint, toHint(contents));
   value->erase(0, value->size() - hint.bytes.size());
   return value;

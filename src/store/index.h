@@ -5,7 +5,8 @@
 //   value = sum:8 (Location | time:8 hint | nothing)
 //
 // A Location is encoded as in support/serial.h. A row with nothing in it stands for a record that
-// was found damaged. Rows are never deleted: the collector writes a new file without them.
+// was found damaged, or a hint that was too large. Rows are never deleted: the collector writes a
+// new file without them.
 #pragma once
 
 #include "store/loader.h"

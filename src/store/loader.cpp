@@ -13,7 +13,7 @@ constexpr size_t longestChain = 32;
 constexpr size_t largestIdleBuffer = 8 << 20;
 
 uint64_t chunkedImageSize(const RecordInfo& info) {
-  return bytesOfRefs(info.refs).size() + info.plainSize;
+  return bytesOfAll(info.refs).size() + info.plainSize;
 }
 
 } // namespace
@@ -57,8 +57,8 @@ Expected<std::optional<Image>> Loader::image(const Name& name, const Finder& fin
 
 Expected<StringRef> Loader::prefixWith(ArrayRef<ObjectId> refs) {
   const size_t size = image_.bytes.size();
-  CAIRN_ASSIGN(const auto room, buffers_[current_].first(size + bytesOfRefs(refs).size()));
-  llvm::copy(bytesOfRefs(refs), room.data() + size);
+  CAIRN_ASSIGN(const auto room, buffers_[current_].first(size + bytesOfAll(refs).size()));
+  llvm::copy(bytesOfAll(refs), room.data() + size);
   image_.bytes = {room.data(), size};
   return StringRef(room.data(), room.size());
 }
@@ -140,14 +140,14 @@ Error Loader::decodeChunks() {
     return damageIn(pack_.path);
   current_ ^= 1;
   CAIRN_ASSIGN(const auto room, buffers_[current_].first(chunkedImageSize(info)));
-  llvm::copy(bytesOfRefs(info.refs), room.data());
+  llvm::copy(bytesOfAll(info.refs), room.data());
   image_ = {Form::Bytes, info.refs.size(), {room.data(), room.size()}};
   return reader_.readInto(room.take_back(info.plainSize));
 }
 
 Error Loader::decodeFrame(const Link& link, StringRef body) {
   const RecordInfo& info = link.info;
-  StringRef prefix = bytesOfRefs(info.refs);
+  StringRef prefix = bytesOfAll(info.refs);
   if (info.base) {
     CAIRN_ASSIGN(prefix, prefixWith(info.refs));
   }

@@ -1,3 +1,4 @@
+// The short form of ids and keys that the store keeps in its files.
 #pragma once
 
 #include "store/object.h"
@@ -27,5 +28,13 @@ private:
     return name;
   }
 };
+
+template <class Keys> std::vector<Name> namesOf(const Keys& keys) {
+  std::vector<Name> names;
+  names.reserve(keys.size());
+  for (const auto& key : keys)
+    names.push_back(Name::of(key));
+  return names;
+}
 
 } // namespace cairn::store

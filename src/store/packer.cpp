@@ -58,7 +58,7 @@ struct Packer::Subject {
 EncodedRecord Packer::pack(RecordInfo info, const Object& object, const Kinship& kinship) {
   info.plainSize = object.bytes.size();
   info.refs = object.refs;
-  const StringRef refs = bytesOfRefs(object.refs);
+  const StringRef refs = bytesOfAll(object.refs);
   const size_t size = refs.size() + object.bytes.size();
   const bool isElf = info.kind == ObjectKind::Output && objcodec::isElfObject(object.bytes);
   if (size < smallestImage || size > (isElf ? largestColumns : maxImageSize))
@@ -91,7 +91,7 @@ EncodedRecord Packer::packAlone(const Subject& subject) {
   const size_t plainSize = subject.info.plainSize;
   if (image.form == Form::Columns || image.bytes.size() <= largeImage)
     if (const auto frame =
-            compressor_.compress(image.bytes, bytesOfRefs(image.refs()), Effort::Normal,
+            compressor_.compress(image.bytes, bytesOfAll(image.refs()), Effort::Normal,
                                  plainSize - plainSize / 16, subject.seams))
       return framedRecord(subject.info, image, *frame);
   return chunkedRecord(subject.info, subject.object.bytes, compressor_);

@@ -18,10 +18,10 @@ struct StateFile {
 };
 
 /// The next place at or after `offset` where a record may start, or `end`.
-Expected<uint64_t> findMagic(int fd, uint64_t offset, uint64_t end) {
+Expected<uint64_t> findMagic(const OpenPack& pack, uint64_t offset, uint64_t end) {
   std::array<char, 16384> buffer;
   for (; offset < end; offset += buffer.size() - recordMagic.size()) {
-    CAIRN_ASSIGN(const size_t count, readAt(fd, offset, buffer));
+    CAIRN_ASSIGN(const size_t count, readAt(pack.fd.get(), pack.path, offset, buffer));
     if (const size_t at = StringRef(buffer.data(), count).find(recordMagic); at != StringRef::npos)
       return offset + at;
   }
@@ -116,7 +116,7 @@ Expected<uint64_t> Packs::scan(PackId id,
     const RecordSource source{pack.fd.get(), pack.path, offset, end};
     CAIRN_ASSIGN(const bool badHead, foundDamage(reader.open(source, RecordReader::Extent::Head)));
     if (badHead) {
-      CAIRN_ASSIGN(offset, findMagic(pack.fd.get(), offset + 1, end));
+      CAIRN_ASSIGN(offset, findMagic(pack, offset + 1, end));
       const bool torn = reader.ranOut() && offset >= end;
       damaged += !searching && !torn ? 1 : 0;
       searching = true;
@@ -146,9 +146,7 @@ Expected<WriterState> Packs::loadState() const {
 Error Packs::saveState(const WriterState& state) const {
   CAIRN_ASSIGN(const Fd fd, createFile(folder_.state()));
   const StateFile file{checksum(bytesOf(state)), state};
-  if (Error error = writeAll(fd.get(), bytesOf(file)))
-    return llvm::createFileError(folder_.state(), std::move(error));
-  return Error::success();
+  return writeAll(fd.get(), bytesOf(file), folder_.state());
 }
 
 Expected<OpenPack> Packs::openForAppend(WriterState& state, uint64_t bytes) const {

@@ -91,7 +91,7 @@ EncodedRecord finishRecord(RecordInfo info, std::string body) {
              .shapeSize = static_cast<uint8_t>(shape.size())};
   std::ranges::copy(recordMagic, fixed.magic.begin());
   std::string head =
-      (bytesOf(fixed) + shape + (info.base ? bytesOf(*info.base) : "") + bytesOfRefs(info.refs))
+      (bytesOf(fixed) + shape + (info.base ? bytesOf(*info.base) : "") + bytesOfAll(info.refs))
           .str();
   llvm::support::endian::write64le(&head[offsetof(Head, sum)], headSum(head));
   body.insert(0, head);
@@ -115,7 +115,7 @@ EncodedRecord chunkedRecord(RecordInfo info, StringRef bytes, objcodec::Compress
   info.plainSize = bytes.size();
   std::string body;
   // Pages that stay unused cost nothing; growing by copying would.
-  body.reserve(sizeof(Head) + UINT8_MAX + bytesOfRefs(info.refs).size() + bytes.size() +
+  body.reserve(sizeof(Head) + UINT8_MAX + bytesOfAll(info.refs).size() + bytes.size() +
                (bytes.size() / chunkSize + 1) * sizeof(ChunkHead));
   const Effort effort = bytes.size() < largeObject ? Effort::Low : Effort::Least;
   for (uint64_t number = 0; number * chunkSize < bytes.size(); ++number) {
@@ -227,7 +227,8 @@ Expected<StringRef> RecordReader::peek(size_t count) {
   if (kept > 0)
     std::memmove(input_.get(), unread_.data(), kept);
   unread_ = {};
-  CAIRN_ASSIGN(const size_t got, readAt(source_.fd, source_.start, {&input_[kept], wanted - kept}));
+  CAIRN_ASSIGN(const size_t got,
+               readAt(source_.fd, source_.path, source_.start, {&input_[kept], wanted - kept}));
   source_.start += got;
   unread_ = {input_.get(), kept + got};
   if (count > unread_.size())

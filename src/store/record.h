@@ -22,6 +22,7 @@
 
 #include "objcodec/delta.h"
 #include "store/name.h"
+#include "support/bytes.h"
 #include "support/file.h"
 
 namespace cairn::store {
@@ -41,15 +42,11 @@ struct Image {
   StringRef bytes;
 
   ArrayRef<ObjectId> refs() const {
+    static_assert(sizeof(ObjectId) == 32 && alignof(ObjectId) == 1);
     return {reinterpret_cast<const ObjectId*>(bytes.data()), refCount};
   }
   StringRef body() const { return bytes.drop_front(refCount * sizeof(ObjectId)); }
 };
-
-inline StringRef bytesOfRefs(ArrayRef<ObjectId> refs) {
-  static_assert(sizeof(ObjectId) == 32 && alignof(ObjectId) == 1);
-  return {reinterpret_cast<const char*>(refs.data()), refs.size() * sizeof(ObjectId)};
-}
 
 /// What a record says of itself.
 struct RecordInfo {

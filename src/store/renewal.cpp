@@ -21,7 +21,7 @@ public:
       const size_t held = buffer_.size(), count = std::min(location.end() - at, bufferSize - held);
       buffer_.resize(held + count);
       // If the source has been cut short the copy has zeros, and fails its checksum when read.
-      CAIRN_TRY(readAt(source.fd.get(), at, {&buffer_[held], count}).takeError());
+      CAIRN_TRY(readAt(source.fd.get(), source.path, at, {&buffer_[held], count}).takeError());
       at += count;
       if (buffer_.size() == bufferSize)
         CAIRN_TRY(flush());
@@ -33,8 +33,7 @@ public:
   }
 
   Error flush() {
-    if (Error error = writeAll(pack_.fd.get(), buffer_))
-      return llvm::createFileError(pack_.path, std::move(error));
+    CAIRN_TRY(writeAll(pack_.fd.get(), buffer_, pack_.path));
     buffer_.clear();
     return Error::success();
   }

@@ -25,8 +25,8 @@ public:
 
   Expected<CheckReport> run() {
     CAIRN_ASSIGN(Renewal renewal, Renewal::begin(parts_));
-    CAIRN_TRY(readIndex());
-    if (!indexed_) {
+    CAIRN_ASSIGN(const bool isIndexDamaged, foundDamage(readIndex()));
+    if (isIndexDamaged) {
       CAIRN_ASSIGN(Catalog heads, listHeads(parts_, renewal.closedPacks()));
       heads_.emplace(std::move(heads));
     }
@@ -53,16 +53,9 @@ private:
   }
 
   Error readIndex() {
-    std::vector<Catalog::Item> items;
-    CAIRN_ASSIGN(const bool damaged, foundDamage([&]() -> Error {
-                   CAIRN_TRY(auditIndex());
-                   return parts_.index.forEachRecord(
-                       [&](const Name& name, const Location& location) {
-                         items.push_back({.name = name, .location = location});
-                       });
-                 }()));
-    if (!damaged)
-      indexed_.emplace(parts_.packs, std::move(items));
+    CAIRN_TRY(auditIndex());
+    CAIRN_ASSIGN(std::vector<Catalog::Item> items, itemsIn(parts_.index));
+    indexed_.emplace(parts_.packs, std::move(items));
     return Error::success();
   }
 

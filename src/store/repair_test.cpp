@@ -147,6 +147,21 @@ TEST_F(RepairTest, AWrongIndexYieldsNoOtherRecord) {
   EXPECT_FALSE(store->contains(first.output));
 }
 
+TEST_F(RepairTest, AnEntryThatCannotBeOpenedIsNotAmendedAsIfItWereAbsent) {
+  Batch batch;
+  batch.amendments.push_back({actionKey(0), [](const std::optional<Object>& before) {
+                                return Object{{}, before.value_or(Object()).bytes + "x"};
+                              }});
+  must(open()->commit(batch));
+  const std::string pack = packFiles().at(0), aside = scratch.path("aside");
+  fs::rename(pack, aside);
+  fs::create_symlink(pack, pack);
+  EXPECT_THAT(toString(open()->commit(batch)), HasSubstr("cannot open " + pack));
+  fs::rename(aside, pack);
+  must(open()->commit(batch));
+  EXPECT_EQ(must(open()->find(actionKey(0)))->bytes, "xx");
+}
+
 TEST_F(RepairTest, TornAndDamagedRecordsHideNoLaterOnes) {
   fill(*open(), 3);
   const std::string pack = packFiles().at(0);

@@ -98,9 +98,7 @@ public:
   }
 
   template <class Key> std::vector<std::optional<Object>> loadAll(ArrayRef<Key> keys) {
-    std::vector<Name> names;
-    for (const Key& key : keys)
-      names.push_back(Name::of(key));
+    const std::vector<Name> names = namesOf(keys);
     std::vector<std::optional<Object>> objects(names.size());
     const auto locations = orNothing(withIndex([&] { return index.locateAll(names); }));
     read([&](Loader& loader, const Finder& finder) {
@@ -143,9 +141,7 @@ Expected<bool> Store::stream(const ObjectId& id, function_ref<Error(StringRef)> 
 bool Store::contains(const ObjectId& id) { return containsAll(id).front(); }
 
 std::vector<bool> Store::containsAll(ArrayRef<ObjectId> ids) {
-  std::vector<Name> names;
-  for (const ObjectId& id : ids)
-    names.push_back(Name::of(id));
+  const std::vector<Name> names = namesOf(ids);
   return orNothing(impl_->withIndex([&] { return holdsRecords(*impl_, names); }))
       .value_or(std::vector<bool>(ids.size()));
 }

@@ -8,7 +8,7 @@
 namespace cairn {
 
 struct StoreUsage {
-  uint64_t totalBytes = 0; ///< Everything in the store's folder.
+  uint64_t totalBytes = 0; ///< All the files that count towards the limit.
   uint64_t outputBytes = 0;
   uint64_t sourceBytes = 0;
   uint64_t metadataBytes = 0;
@@ -43,8 +43,8 @@ public:
   ~Store();
 
   Expected<std::optional<Object>> load(const ObjectId& id);
-  /// Hands the object's bytes to `sink` in pieces. False if it is absent. After
-  /// an error the pieces so far must be thrown away.
+  /// Hands the object's bytes to `sink` in pieces. False if it is absent. After an error the
+  /// pieces so far must be thrown away.
   Expected<bool> stream(const ObjectId& id, function_ref<Error(StringRef)> sink);
   bool contains(const ObjectId& id);
 

@@ -65,11 +65,12 @@ TEST_F(StoreTest, LaterEntriesAndHintsReplaceEarlierOnes) {
   EXPECT_EQ(must(reader->find(actionKey(1)))->bytes, "");
 }
 
-TEST_F(StoreTest, DropsAnOversizedHint) {
+TEST_F(StoreTest, DropsAnOversizedHintAndNoOther) {
   const auto store = open();
-  must(store->commit({.hints = {{hintKey(1), "small"}}}));
+  must(store->commit({.hints = {{hintKey(1), "small"}, {hintKey(2), "other"}}}));
   must(store->commit({.hints = {{hintKey(1), std::string(5 << 20, 'x')}}}));
   EXPECT_EQ(store->hint(hintKey(1)), std::nullopt);
+  EXPECT_EQ(store->hint(hintKey(2)), "other");
 }
 
 TEST_F(StoreTest, KeepsLargeHints) {

@@ -96,7 +96,7 @@ Error PageFile::expect(bool sound) const { return sound ? Error::success() : dam
 
 Error PageFile::read(uint64_t page, size_t offset, llvm::MutableArrayRef<char> buffer) const {
   CAIRN_TRY(expect(page < numberLimit));
-  CAIRN_ASSIGN(const size_t count, readAt(fd_.get(), page * pageSize() + offset, buffer));
+  CAIRN_ASSIGN(const size_t count, readAt(fd_.get(), path_, page * pageSize() + offset, buffer));
   return expect(count == buffer.size());
 }
 

@@ -5,26 +5,13 @@
 #include "support/testing.h"
 
 #include <filesystem>
-#include <random>
 
 #include <sys/wait.h>
 #include <unistd.h>
 
 namespace cairn {
 
-/// The same sequence in every run, so that a failure can be repeated.
-inline std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
-
-/// Bytes that do not compress.
-inline std::string noise(uint64_t seed, size_t size) {
-  std::mt19937_64 random(seed);
-  std::vector<uint64_t> words(size / 8 + 1);
-  for (uint64_t& word : words)
-    word = random();
-  return {reinterpret_cast<const char*>(words.data()), size};
-}
-
-/// Bytes that do.
+/// Bytes that compress well.
 inline std::string prose(uint64_t seed, size_t size) {
   const std::string phrase = noise(seed, 97);
   std::string text;

@@ -29,10 +29,6 @@ void mergeFile(const std::string& path, std::vector<Use>& uses) {
   uses.erase(std::ranges::unique(uses, {}, &Use::tag).begin(), uses.end());
 }
 
-StringRef bytesOfAll(ArrayRef<Use> uses) {
-  return {reinterpret_cast<const char*>(uses.data()), uses.size() * sizeof(Use)};
-}
-
 } // namespace
 
 FileTime Recency::lastUse(const Name& entry) const {
@@ -92,9 +88,8 @@ Error UseLog::save(const Recency& recency) const {
   if (recency.uses_.empty())
     return removeFile(folder_.recency());
   CAIRN_ASSIGN(const Fd fd, createFile(folder_.newRecency(), O_TRUNC));
-  if (Error error = writeAll(fd.get(), bytesOfAll(recency.uses_)))
-    return llvm::joinErrors(llvm::createFileError(folder_.newRecency(), std::move(error)),
-                            removeFile(folder_.newRecency()));
+  if (Error error = writeAll(fd.get(), bytesOfAll(recency.uses_), folder_.newRecency()))
+    return llvm::joinErrors(std::move(error), removeFile(folder_.newRecency()));
   return renameFile(folder_.newRecency(), folder_.recency());
 }
 

@@ -1,3 +1,4 @@
+// The processor's identity. Each architecture has a file of its own behind this one.
 #pragma once
 
 #include <string>

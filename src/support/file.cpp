@@ -153,6 +153,13 @@ Expected<Fd> memoryFile(const char* label) {
   return fd;
 }
 
+Expected<Fd> memoryFile(const char* label, StringRef bytes) {
+  CAIRN_ASSIGN(Fd file, memoryFile(label));
+  CAIRN_TRY(writeAll(file.get(), bytes));
+  ::lseek(file.get(), 0, SEEK_SET);
+  return file;
+}
+
 Error readPieces(int fd, function_ref<void(StringRef)> sink) {
   std::array<char, 65536> buffer;
   for (off_t offset = 0;;) {
@@ -184,6 +191,16 @@ Expected<std::string> readFile(const Twine& path) {
   return bytes;
 }
 
+Expected<std::string> readStart(const Twine& path, size_t size) {
+  CAIRN_ASSIGN(const Fd fd, openFile(path, O_RDONLY | O_NONBLOCK));
+  std::string bytes(size, '\0');
+  const ssize_t count = ::pread(fd.get(), bytes.data(), size, 0);
+  if (count < 0)
+    return systemError("cannot read " + path);
+  bytes.resize(count);
+  return bytes;
+}
+
 Error writeAll(int fd, StringRef bytes) {
   while (!bytes.empty()) {
     const ssize_t count = ::write(fd, bytes.data(), bytes.size());
@@ -197,10 +214,20 @@ Error writeAll(int fd, StringRef bytes) {
   return Error::success();
 }
 
+Error writeAll(int fd, StringRef bytes, const Twine& path) {
+  if (Error error = writeAll(fd, bytes))
+    return llvm::createFileError(path, std::move(error));
+  return Error::success();
+}
+
 Expected<uint64_t> appendToFile(const Twine& path, StringRef record, mode_t mode) {
   CAIRN_ASSIGN(const Fd fd, openFile(path, O_WRONLY | O_APPEND | O_CREAT, mode));
-  CAIRN_TRY(writeAll(fd.get(), record));
+  CAIRN_TRY(writeAll(fd.get(), record, path));
   return std::max<off_t>(::lseek(fd.get(), 0, SEEK_CUR), 0);
+}
+
+std::string pathFrom(StringRef directory, StringRef path) {
+  return (path.starts_with("/") ? path : directory + "/" + path).str();
 }
 
 std::optional<std::string> realPath(const Twine& path) {

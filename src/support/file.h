@@ -1,4 +1,4 @@
-// Files and descriptors, with as few system calls as each job allows: a hit is little else.
+// Files and descriptors, with as few system calls as can be: a hit is little else.
 #pragma once
 
 #include "support/error.h"
@@ -98,15 +98,23 @@ FileSystemKind fileSystemOf(int fd);
 Expected<Fd> openFile(const Twine& path, int flags, mode_t mode = 0600);
 /// A nameless file in memory.
 Expected<Fd> memoryFile(const char* label);
+/// One that holds `bytes`, with its offset at their start.
+Expected<Fd> memoryFile(const char* label, StringRef bytes);
 
 /// Hands a seekable file's contents to `sink` piece by piece, without moving its offset.
 Error readPieces(int fd, function_ref<void(StringRef)> sink);
 Expected<std::string> readAll(int fd);
 Expected<std::string> readFile(const Twine& path);
+/// The first `size` bytes, or all of a shorter file.
+Expected<std::string> readStart(const Twine& path, size_t size);
 Error writeAll(int fd, StringRef bytes);
+/// The same, with `path` named in its error.
+Error writeAll(int fd, StringRef bytes, const Twine& path);
 /// Appends with one write, so that records of parallel writers do not mix. Gives the new size.
 Expected<uint64_t> appendToFile(const Twine& path, StringRef record, mode_t mode = 0600);
 
+/// `path` as a process in `directory` means it.
+std::string pathFrom(StringRef directory, StringRef path);
 /// `path` with every symbolic link resolved.
 std::optional<std::string> realPath(const Twine& path);
 /// The folder's entries, sorted.

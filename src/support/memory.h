@@ -1,3 +1,4 @@
+// How much memory there is, and how much a process takes.
 #pragma once
 
 #include <cstdint>

@@ -8,6 +8,7 @@
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
+#include <random>
 #include <stdexcept>
 
 namespace cairn {
@@ -26,6 +27,18 @@ template <class T> T must(Expected<T> value) {
 /// The failure's message, or "" for a success.
 template <class T> std::string failureOf(Expected<T> value) {
   return llvm::toString(value.takeError());
+}
+
+/// The same sequence in every run, so that a failure can be repeated.
+inline std::mt19937_64 seeded(uint64_t seed) { return std::mt19937_64(seed); }
+
+/// Bytes that do not compress.
+inline std::string noise(uint64_t seed, size_t size) {
+  std::mt19937_64 random(seed);
+  std::vector<uint64_t> words(size / 8 + 1);
+  for (uint64_t& word : words)
+    word = random();
+  return {reinterpret_cast<const char*>(words.data()), size};
 }
 
 /// A fresh folder that goes with this object.

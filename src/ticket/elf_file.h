@@ -1,7 +1,7 @@
-// LLVM's ELF reader, and bytes from its structures.
+// LLVM's ELF reader, and the last steps of writing an ELF file.
 #pragma once
 
-#include "support/error.h"
+#include "support/bytes.h"
 
 #include <llvm/Object/ELF.h>
 
@@ -10,10 +10,6 @@ namespace cairn::elf {
 using Types = llvm::object::ELF64LE;
 using File = llvm::object::ELFFile<Types>;
 using Section = Types::Shdr;
-
-template <class T> StringRef bytesOf(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
 
 /// Visits each symbol that is not local, in order.
 inline Error forEachGlobal(const File& file,
@@ -43,8 +39,7 @@ inline uint64_t appendAligned(std::string& file, StringRef piece) {
 
 /// Ends `file` with its section table, and puts the header into the room left at its start.
 inline void finishFile(std::string& file, Types::Ehdr header, ArrayRef<Section> sections) {
-  header.e_shoff = appendAligned(
-      file, {reinterpret_cast<const char*>(sections.data()), sections.size() * sizeof(Section)});
+  header.e_shoff = appendAligned(file, bytesOfAll(sections));
   file.replace(0, sizeof header, bytesOf(header));
 }
 

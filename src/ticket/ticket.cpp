@@ -78,7 +78,7 @@ public:
     add(Trap, ".init_array", SHT_INIT_ARRAY, SHF_ALLOC | SHF_WRITE,
         std::string(2 * sizeof(uint64_t), '\0'));
     Section& relocation = add(TrapRelocation, ".rela.init_array", SHT_RELA, SHF_INFO_LINK,
-                              elf::bytesOf(std::array{toRefusal, overflowing}));
+                              bytesOf(std::array{toRefusal, overflowing}));
     relocation.sh_link = Symbols;
     relocation.sh_info = Trap;
     relocation.sh_entsize = sizeof toRefusal;
@@ -94,7 +94,7 @@ public:
     header.e_shstrndx = Names;
     elf::finishFile(file_, header, sections_);
     const Checksum sum(checksum(StringRef(file_).drop_front(payloadOffset)));
-    file_.replace(checksumOffset, sizeof sum, elf::bytesOf(sum));
+    file_.replace(checksumOffset, sizeof sum, bytesOf(sum));
     return std::move(file_);
   }
 
@@ -112,7 +112,7 @@ private:
     symbol.setBindingAndType(binding, type);
     symbol.setVisibility(visibility);
     symbol.st_shndx = section;
-    symbols_ += elf::bytesOf(symbol);
+    symbols_ += bytesOf(symbol);
   }
 
   Section& add(SectionNumber number, StringRef name, uint32_t type, uint64_t flags,
@@ -155,7 +155,7 @@ bool isTicket(StringRef bytes) {
 
 Expected<std::string> payloadOf(StringRef ticket) {
   const StringRef rest = ticket.substr(payloadOffset);
-  if (!ticket.substr(checksumOffset).starts_with(elf::bytesOf(Checksum(checksum(rest)))))
+  if (!ticket.substr(checksumOffset).starts_with(bytesOf(Checksum(checksum(rest)))))
     return makeError("it is a ticket that has been damaged, or edited by a tool such as strip");
   std::string payload;
   Decoder(rest).get(payload);
