@@ -1,3 +1,4 @@
+// `cairn tune`.
 #pragma once
 
 #include "tune/tune.h"

@@ -1,3 +1,4 @@
+// cairn's own command line: parses it, and runs the subcommand.
 #pragma once
 
 #include "support/error.h"

@@ -9,7 +9,7 @@ constexpr auto wordings = makeWordings<BypassReason>({
     {"link", "the command compiles and links, and cannot be run in steps"},
     {"no_compile", "the command compiles nothing"},
     {"preprocess", "the command only preprocesses or checks"},
-    {"several_sources", "the command compiles several sources"},
+    {"several_sources", "the command compiles several sources, and cannot be run in steps"},
     {"standard_stream", "the source is a pipe or a device, or an output is stdout"},
     {"special_output", "an output is not an ordinary, writable file"},
     {"unsupported_language", "the source is not C, C++ or assembly"},
@@ -24,7 +24,7 @@ constexpr auto wordings = makeWordings<BypassReason>({
     {"input_changed", "an input changed during the job"},
     {"output_error", "an output could not be written"},
     {"store_error", "the store could not be used"},
-    {"worker_error", "the embedded compiler could not finish"},
+    {"worker_error", "the compiler crashed, or a part of cairn could not finish"},
     {"bad_setting", "a setting is invalid"},
 });
 
@@ -48,8 +48,10 @@ StringRef nameOf(BypassReason reason) { return wordings[reason].name; }
 StringRef describe(BypassReason reason) { return wordings[reason].description; }
 
 Error bypassError(BypassReason reason, const Twine& detail) {
-  return llvm::make_error<BypassInfo>(Bypass{reason, detail.str()});
+  return bypassError(Bypass{reason, detail.str()});
 }
+
+Error bypassError(const Bypass& bypass) { return llvm::make_error<BypassInfo>(bypass); }
 
 Bypass toBypass(Error error, BypassReason otherwise) {
   Bypass bypass;

@@ -36,7 +36,7 @@ constexpr BypassReason lastOf(BypassReason) { return BypassReason::BadSetting; }
 
 /// As `stats` and the log spell it: "several_sources".
 StringRef nameOf(BypassReason reason);
-/// A phrase for people: "the command compiles several sources".
+/// A phrase for people: "the command loads a plugin".
 StringRef describe(BypassReason reason);
 
 struct Bypass {
@@ -48,6 +48,7 @@ struct Bypass {
 
 /// An error that says why the real command must run.
 Error bypassError(BypassReason reason, const Twine& detail = "");
+Error bypassError(const Bypass& bypass);
 /// The reason in `error`, or `otherwise` with its message if it is not from bypassError.
 Bypass toBypass(Error error, BypassReason otherwise);
 

@@ -133,8 +133,7 @@ private:
         llvm::errorToBool(recordSources(space_, *execution.includeTree)) ||
         !inBackground([&] { llvm::consumeError(keepNow(std::move(execution))); }))
       return false;
-    const StoredResult result = Delivery::of(execution).result;
-    context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+    context_.report.result = idOf(Delivery::of(execution).result);
     return true;
   }
 

@@ -1,5 +1,5 @@
-// Splits a command line with clang's own option table, which knows GCC's options as well. One
-// that it does not know leaves its value looking like a second source, and so leads to a bypass.
+// An option that clang's table does not know leaves its value looking like a second source, and so
+// leads to a bypass.
 #include "job/compile_plan.h"
 
 #include "job/compiler.h"
@@ -166,15 +166,10 @@ void splitContentArguments(const InputArgList& options, ArrayRef<std::string> wo
 /// For `clang -cc1`, which is how clang-scan-deps spells the commands of an explicit module build.
 /// Every word of it stays in the content key.
 Expected<CompilePlan> planCompilerProper(ArrayRef<std::string> words) {
-  llvm::SmallVector<const char*, 64> argv;
-  for (const std::string& word : words.drop_front())
-    argv.push_back(word.c_str());
-  unsigned incompleteIndex = 0, missingValues = 0;
-  const InputArgList options = clang::getDriverOptTable().ParseArgs(
-      argv, incompleteIndex, missingValues, llvm::opt::Visibility(CC1Option));
+  CAIRN_ASSIGN(const InputArgList options, parseCc1Options(words));
   const auto sources = llvm::to_vector(options.filtered(OPT_INPUT));
   const Arg* action = options.getLastArg(OPT_Action_Group);
-  if (missingValues != 0 || sources.empty() || action == nullptr || !options.hasArg(OPT_o))
+  if (sources.empty() || action == nullptr || !options.hasArg(OPT_o))
     return bypassError(BypassReason::NoCompile);
   if (!llvm::is_contained({OPT_emit_obj, OPT_S, OPT_emit_pch, OPT_emit_module,
                            OPT_emit_module_interface, OPT_emit_reduced_module_interface,

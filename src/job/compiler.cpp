@@ -40,12 +40,7 @@ std::optional<CompilerFamily> familyByName(StringRef path) {
   return std::nullopt;
 }
 
-bool isElf(const std::string& path) {
-  std::array<char, 4> magic{};
-  const auto file = orNothing(openFile(path, O_RDONLY));
-  return file && ::read(file->get(), magic.data(), magic.size()) == std::ssize(magic) &&
-         StringRef(magic.data(), magic.size()) == "\177ELF";
-}
+bool isElf(const std::string& path) { return orNothing(readStart(path, 4)) == "\177ELF"; }
 
 } // namespace
 

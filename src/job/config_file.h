@@ -1,3 +1,4 @@
+// The config file, of which settings.h says where it is.
 #pragma once
 
 #include "support/error.h"

@@ -11,6 +11,8 @@ namespace cairn {
 /// `arguments` begin with argv[0], and must outlive the list, whose indices leave it out. Fails
 /// with a bypassError if the last option lacks its value.
 Expected<llvm::opt::InputArgList> parseDriverOptions(ArrayRef<std::string> arguments);
+/// The same for the words of the compiler proper, where "-cc1" stands for argv[0].
+Expected<llvm::opt::InputArgList> parseCc1Options(ArrayRef<std::string> arguments);
 
 struct SpelledOption {
   const llvm::opt::Arg& option;
@@ -25,5 +27,8 @@ std::vector<SpelledOption> withSpellings(const llvm::opt::InputArgList& options,
 inline bool isAny(const llvm::opt::Arg& option, std::initializer_list<clang::options::ID> ids) {
   return llvm::any_of(ids, [&](clang::options::ID id) { return option.getOption().matches(id); });
 }
+
+/// As in -Wp,-MD,FILE.
+bool forwardsDepfile(const llvm::opt::Arg& option);
 
 } // namespace cairn

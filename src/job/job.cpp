@@ -77,7 +77,7 @@ int Job::finishSharedHit(SharedResult shared) {
   StoredResult result{shared.execution.out, shared.execution.err};
   if (settings().verify || (canWait && (settings().remarks || !settings().log.empty()))) {
     result = Delivery::of(shared.execution).result;
-    context_.report.result = objectId(toObject(result).bytes, referencesOf(result));
+    context_.report.result = idOf(result);
   }
   const int exitCode = finishHit(hit, result, shared.microseconds);
   shared.execution.reuse.savedMicroseconds = shared.microseconds;
@@ -97,10 +97,8 @@ int Job::finishHit(const HitReport& hit, const StoredResult& result, uint64_t mi
 }
 
 Expected<int> Job::finishMiss(Execution execution) {
-  if (Error error = applyExecution(execution)) {
-    const Bypass bypass = toBypass(std::move(error), BypassReason::OutputError);
-    return bypassError(bypass.reason, bypass.detail);
-  }
+  if (Error error = applyExecution(execution))
+    return bypassError(toBypass(std::move(error), BypassReason::OutputError));
   const int exitCode = print(execution.out, execution.err, execution.exitCode);
   JobReport& report = context_.report;
   report.key = keys_.quick;

@@ -1,5 +1,7 @@
 #include "job/lookup.h"
 
+#include "job/keys.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
@@ -155,6 +157,24 @@ std::optional<Adoption> findByContentKey(Workspace& space, const ActionKey& key,
     if (auto adoption = adopt(space, candidate, candidates.quick.value_or(candidate.job), plan))
       return adoption;
   return std::nullopt;
+}
+
+std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
+                                       ArrayRef<ProgramFile> compiler) {
+  const auto contents = contentsOf(compiler, space.digests);
+  return contents ? std::optional(backendKey(input, *contents)) : std::nullopt;
+}
+
+std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
+                                               ArrayRef<ProgramFile> compiler) {
+  const auto key = backendKeyFor(space, input, compiler);
+  auto stored = key ? find<StoredBackend>(space.store, *key) : std::nullopt;
+  auto output = stored ? orNothing(loadContent(space.store, stored->output)) : std::nullopt;
+  if (!output)
+    return std::nullopt;
+  BackendInput before{input.digest, restoreChecksums(stored->checksums, *output),
+                      stored->microseconds};
+  return BackendResult{std::move(before), std::move(*output)};
 }
 
 } // namespace cairn

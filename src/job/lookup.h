@@ -41,4 +41,12 @@ struct Adoption {
 std::optional<Adoption> findByContentKey(Workspace& space, const ActionKey& key,
                                          const CompilePlan& plan);
 
+/// Nothing if a file of the compiler has changed since it was loaded.
+std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
+                                       ArrayRef<ProgramFile> compiler);
+
+/// What the back end made of this input before, if the store still has it.
+std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
+                                               ArrayRef<ProgramFile> compiler);
+
 } // namespace cairn

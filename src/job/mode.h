@@ -1,3 +1,4 @@
+// How closely a compile's objects follow the plain compiler's.
 #pragma once
 
 #include <cstdint>

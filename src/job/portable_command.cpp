@@ -73,12 +73,6 @@ std::optional<PrefixMap> asPrefixMap(const Arg& option) {
   return PrefixMap{from.str(), to.str(), mapsMacros, mapsDebugInfo};
 }
 
-/// As in -Wp,-MD,FILE.
-bool forwardsDepfile(const Arg& option) {
-  return isAny(option, {OPT_Wp_COMMA}) && option.getNumValues() == 2 &&
-         llvm::is_contained({"-MD", "-MMD"}, StringRef(option.getValue()));
-}
-
 /// That of the file which the option makes the compiler write beside its output, if any.
 StringRef extensionFor(const Arg& option, const llvm::opt::ArgList& options) {
   if (isAny(option, {OPT_MD, OPT_MMD}) && !options.hasArg(OPT_MF))

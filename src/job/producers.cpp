@@ -14,7 +14,7 @@ constexpr size_t maxProducers = 64;
 } // namespace
 
 std::string placeOf(StringRef directory, StringRef path) {
-  std::optional<std::string> real = realPath(absoluteOutput(directory, path));
+  std::optional<std::string> real = realPath(pathFrom(directory, path));
   return real ? std::move(*real) : canonicalOutput(directory, path);
 }
 
@@ -26,8 +26,7 @@ void addProducer(Batch& pending, const ObjectId& content, Producer producer) {
   const auto amend = [producer = std::move(producer)](std::optional<Object> before) {
     Producers producers = fromObject<Producers>(std::move(before)).value_or(Producers());
     llvm::erase_if(producers.all, [&](const auto& other) { return other.place == producer.place; });
-    producers.all.insert(producers.all.begin(), producer);
-    producers.all.resize(std::min(producers.all.size(), maxProducers));
+    addNewest(producers.all, producer, maxProducers);
     return toObject(producers);
   };
   pending.amendments.push_back({producerKey(content), amend});

@@ -78,12 +78,6 @@ JobEntry addJob(Workspace& space, const JobKeys& keys, const EarlierJob& earlier
   return entry;
 }
 
-std::optional<ActionKey> backendKeyFor(Workspace& space, const BackendInput& input,
-                                       ArrayRef<ProgramFile> compiler) {
-  const auto contents = contentsOf(compiler, space.digests);
-  return contents ? std::optional(backendKey(input, *contents)) : std::nullopt;
-}
-
 bool isOptionsFile(const Fact& fact) {
   return fact.kind == FactKind::Content &&
          (StringRef(fact.subject).ends_with(".cfg") || StringRef(fact.subject).ends_with("specs"));
@@ -119,7 +113,7 @@ Expected<std::vector<Fact>> gatherFacts(Workspace& space, const Command& command
       (execution.includeTree && !execution.searchedNames))
     recorder.observed(FactKind::Display, displaySubject(plan.family));
   if (const auto& spoiled = recorder.spoiled())
-    return bypassError(spoiled->reason, spoiled->detail);
+    return bypassError(*spoiled);
   return recorder.facts();
 }
 
@@ -136,8 +130,7 @@ void addCandidate(Workspace& space, const ActionKey& key, const Candidates::Cand
                   const std::optional<ActionKey>& quick) {
   Candidates candidates = find<Candidates>(space.store, key).value_or(Candidates());
   llvm::erase_if(candidates.all, [&](const auto& other) { return other.job == candidate.job; });
-  candidates.all.insert(candidates.all.begin(), candidate);
-  candidates.all.resize(std::min(candidates.all.size(), maxCandidates));
+  addNewest(candidates.all, candidate, maxCandidates);
   candidates.quick = quick;
   space.pending.entries.push_back({key, toObject(candidates)});
 }
@@ -222,18 +215,6 @@ Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, cons
   CAIRN_TRY(checkAgain(space, keys, facts, adoption.record));
   return addJob(space, keys, EarlierJob(space.store, keys.quick), facts, adoption.result,
                 std::move(adoption.record), adoption.microseconds);
-}
-
-std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
-                                               ArrayRef<ProgramFile> compiler) {
-  const auto key = backendKeyFor(space, input, compiler);
-  auto stored = key ? find<StoredBackend>(space.store, *key) : std::nullopt;
-  auto output = stored ? orNothing(loadContent(space.store, stored->output)) : std::nullopt;
-  if (!output)
-    return std::nullopt;
-  BackendInput before{input.digest, restoreChecksums(stored->checksums, *output),
-                      stored->microseconds};
-  return BackendResult{std::move(before), std::move(*output)};
 }
 
 } // namespace cairn

@@ -30,8 +30,4 @@ Expected<JobEntry> recordExecution(Workspace& space, const Command& command,
 Expected<JobEntry> recordAdoption(Workspace& space, const Command& command, const JobKeys& keys,
                                   Adoption adoption);
 
-/// What the back end made of this input before, if the store still has it.
-std::optional<BackendResult> findBackendResult(Workspace& space, const BackendInput& input,
-                                               ArrayRef<ProgramFile> compiler);
-
 } // namespace cairn

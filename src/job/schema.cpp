@@ -83,6 +83,11 @@ std::vector<ObjectId> referencesOf(const JobRecord& record) {
   return ids;
 }
 
+ObjectId idOf(const StoredResult& result) {
+  const Object object = toObject(result);
+  return objectId(object.bytes, object.refs);
+}
+
 Expected<std::string> loadContent(Store& store, const ObjectId& id) {
   CAIRN_ASSIGN(auto object, store.load(id));
   if (!object)

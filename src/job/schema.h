@@ -165,6 +165,16 @@ template <class T> std::optional<T> find(Store& store, const ActionKey& key) {
   return fromObject<T>(store.find(key));
 }
 
+/// The id that it has, or will have, in the store.
+ObjectId idOf(const StoredResult& result);
+
+/// Adds to a list that has its newest first, and no more than `limit`.
+template <class T>
+void addNewest(std::vector<T>& list, std::type_identity_t<T> item, size_t limit) {
+  list.insert(list.begin(), std::move(item));
+  list.resize(std::min(list.size(), limit));
+}
+
 /// A file's bytes. Fails if they are absent too.
 Expected<std::string> loadContent(Store& store, const ObjectId& id);
 

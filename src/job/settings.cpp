@@ -65,7 +65,7 @@ Error parseInto(bool& flag, StringRef text) {
   return Error::success();
 }
 
-std::string format(const Settings&, Mode mode) { return nameOf(mode); }
+std::string spell(Mode mode) { return nameOf(mode); }
 
 Error parseInto(Mode& mode, StringRef text) {
   for (const Mode known : {Mode::Exact, Mode::Functions}) {
@@ -81,7 +81,7 @@ Error parseInto(std::vector<RemoteSpec>& remotes, StringRef text) {
   return parseRemotes(text).moveInto(remotes);
 }
 
-std::string format(const Settings&, const std::vector<RemoteSpec>& remotes) {
+std::string spell(const std::vector<RemoteSpec>& remotes) {
   return llvm::join(llvm::map_range(remotes, std::mem_fn(&RemoteSpec::publicText)), " ");
 }
 
@@ -92,21 +92,17 @@ Error parseInto(std::vector<std::string>& words, StringRef text) {
   return Error::success();
 }
 
-std::string format(const Settings&, const std::vector<std::string>& words) {
-  return llvm::join(words, " ");
-}
+std::string spell(const std::vector<std::string>& words) { return llvm::join(words, " "); }
 
 template <class Size> Error parseInto(Size& size, StringRef text) {
   CAIRN_ASSIGN(size, parseSize(text));
   return Error::success();
 }
 
-std::string format(const Settings&, const std::string& path) { return path; }
-std::string format(const Settings&, bool flag) { return flag ? "1" : "0"; }
-std::string format(const Settings&, uint64_t size) { return formatSize(size); }
-std::string format(const Settings& settings, const std::optional<uint64_t>&) {
-  return formatSize(settings.memoryBudget());
-}
+std::string spell(const std::string& path) { return path; }
+std::string spell(bool flag) { return flag ? "1" : "0"; }
+std::string spell(uint64_t size) { return formatSize(size); }
+std::string spell(const std::optional<uint64_t>& size) { return formatSize(size.value_or(0)); }
 
 /// cairn's folder under an XDG base folder. The specification ignores a relative one.
 std::optional<std::string> xdgFolder(const char* name, StringRef underHome) {
@@ -190,10 +186,11 @@ uint64_t Settings::memoryBudget() const { return memory ? *memory : usableMemory
 Settings loadSettings() { return Loaded().settings; }
 
 SettingsListing listSettings() {
-  const Loaded loaded;
+  Loaded loaded;
+  loaded.settings.memory = loaded.settings.memoryBudget();
   SettingsListing listing{.file = loaded.file};
   for (const auto [definition, source] : llvm::zip_equal(definitions, loaded.sources)) {
-    const auto value = [&](auto field) { return format(loaded.settings, loaded.settings.*field); };
+    const auto value = [&](auto field) { return spell(loaded.settings.*field); };
     listing.rows.push_back({definition.key(), std::visit(value, definition.field), source.str()});
   }
   llvm::append_range(listing.unknownKeys, llvm::make_first_range(loaded.unusedValues));

@@ -183,8 +183,7 @@ void Sharing::offerLocally(const JobEntry& entry, PathReach reach) {
     return;
   CheckoutJobs jobs = cairn::find<CheckoutJobs>(space_.store, {key_}).value_or(CheckoutJobs());
   llvm::erase_if(jobs.all, [&](const auto& job) { return job.entry.record == entry.record; });
-  jobs.all.insert(jobs.all.begin(), {root_, reach, entry});
-  jobs.all.resize(std::min(jobs.all.size(), maxCheckoutJobs));
+  addNewest(jobs.all, {root_, reach, entry}, maxCheckoutJobs);
   space_.pending.entries.push_back({{key_}, toObject(jobs)});
 }
 
@@ -210,8 +209,7 @@ void Sharing::offerRemotely(const JobEntry& entry, PathReach reach) {
       const RemoteKey key{Hasher("product").add(key_).add(encode(earlier.provenance)).finish()};
       put(key, earlier.product);
       bundle->older = std::move(earlier.older);
-      bundle->older.insert(bundle->older.begin(), {std::move(earlier.provenance), key});
-      bundle->older.resize(std::min(bundle->older.size(), maxOlder));
+      addNewest(bundle->older, {std::move(earlier.provenance), key}, maxOlder);
     }
     put({key_}, *bundle);
   }

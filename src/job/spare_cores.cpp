@@ -23,18 +23,6 @@ bool hasIdleCore(unsigned claimed) {
          runnable < cores;
 }
 
-/// "fifo:PATH" or "READ,WRITE". The last one counts.
-std::optional<StringRef> findJobserver() {
-  std::optional<StringRef> found;
-  for (StringRef word : llvm::split(environmentValue("MAKEFLAGS").value_or(""), ' ')) {
-    if (word == "--")
-      break; // Variables follow.
-    if (word.consume_front("--jobserver-auth=") || word.consume_front("--jobserver-fds="))
-      found = word;
-  }
-  return found;
-}
-
 /// Opening the pipe anew gives a description of our own, which may be non-blocking.
 Fd openJobserver(StringRef address) {
   std::string path = address.substr(5).str();
@@ -53,6 +41,17 @@ Fd openJobserver(StringRef address) {
 }
 
 } // namespace
+
+std::optional<StringRef> findJobserver() {
+  std::optional<StringRef> found;
+  for (StringRef word : llvm::split(environmentValue("MAKEFLAGS").value_or(""), ' ')) {
+    if (word == "--")
+      break; // Variables follow.
+    if (word.consume_front("--jobserver-auth=") || word.consume_front("--jobserver-fds="))
+      found = word;
+  }
+  return found;
+}
 
 bool SpareCores::takeToken() {
   const std::optional<StringRef> address = findJobserver();

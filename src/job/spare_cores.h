@@ -7,6 +7,9 @@
 
 namespace cairn {
 
+/// From MAKEFLAGS: "fifo:PATH" or "READ,WRITE". The last one counts.
+std::optional<StringRef> findJobserver();
+
 class SpareCores {
 public:
   SpareCores() = default;

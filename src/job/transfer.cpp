@@ -27,15 +27,13 @@ bool isSystemFile(StringRef path) {
 /// The file's bytes, if they can make a compiler or a linker open another file. Those of objects
 /// and archives cannot, and they are large.
 Expected<std::string> readIfItNamesFiles(const std::string& path) {
-  CAIRN_ASSIGN(const Fd file, openFile(path, O_RDONLY | O_NONBLOCK));
-  std::array<char, 18> start{};
-  if (::pread(file.get(), start.data(), start.size(), 0) < 0)
-    return systemError("cannot read " + path);
-  const StringRef magic(start.data(), start.size());
-  const bool isLibrary = start[16] == llvm::ELF::ET_DYN && StringRef(path).contains(".so");
-  if ((magic.starts_with("\177ELF") && !isLibrary) || magic.starts_with("!<arch>\n"))
+  constexpr size_t typeOffset = offsetof(llvm::ELF::Elf64_Ehdr, e_type);
+  CAIRN_ASSIGN(const std::string start, readStart(path, typeOffset + 1));
+  const bool isLibrary = start.size() > typeOffset && start[typeOffset] == llvm::ELF::ET_DYN &&
+                         StringRef(path).contains(".so");
+  if ((start.starts_with("\177ELF") && !isLibrary) || start.starts_with("!<arch>\n"))
     return "";
-  return readAll(file.get());
+  return readFile(path);
 }
 
 bool isAbove(StringRef folder, StringRef root) {

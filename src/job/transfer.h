@@ -28,6 +28,7 @@ struct JobProduct {
   static auto fields(auto& self) { return std::tie(self.out, self.err, self.outputs); }
 };
 
+/// What ties a result to the checkout that made it: the kind, and the flag or file behind it.
 struct Knot {
   Tie tie;
   std::string detail;

@@ -1,3 +1,4 @@
+// What the steps of one job share: the store, and the writes that wait for the job's end.
 #pragma once
 
 #include "job/fact_checker.h"
@@ -8,7 +9,6 @@
 
 namespace cairn {
 
-/// What the steps of one job share: the store, and the writes that wait for the job's end.
 struct Workspace {
   Store& store;
   Batch pending;

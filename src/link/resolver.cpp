@@ -58,10 +58,7 @@ Resolution Resolver::finish() {
 
 void Resolver::serve() {
   // The main thread passes these on to the driver.
-  sigset_t ending;
-  sigemptyset(&ending);
-  for (const int number : endingSignals)
-    sigaddset(&ending, number);
+  const sigset_t ending = endingSignalSet();
   ::pthread_sigmask(SIG_BLOCK, &ending, nullptr);
   for (Fd socket; orNothing(ours_.receive<Empty>(&socket));)
     answer(Channel(std::move(socket)));
@@ -89,8 +86,7 @@ void Resolver::answer(const Channel& asker) {
 Expected<Fd> Resolver::StandIn::open() const {
   if (object.empty())
     return archive ? openFile(pathOf(archive.get()), O_RDONLY) : Fd();
-  CAIRN_ASSIGN(const Fd file, memoryFile("cairn-object"));
-  CAIRN_TRY(writeAll(file.get(), object));
+  CAIRN_ASSIGN(const Fd file, memoryFile("cairn-object", object));
   return openFile(pathOf(file.get()), O_RDONLY);
 }
 
@@ -106,7 +102,7 @@ Expected<Resolver::StandIn> Resolver::makeThinStandIn(int file, StringRef bytes)
   const std::string path = realPath(pathOf(file)).value_or("");
   const auto movesOf = [&](StringRef name) -> Expected<const MemberMoves*> {
     const auto nested = orNothing(
-        openFile(absoluteOutput(llvm::sys::path::parent_path(path), name), O_RDONLY | O_NONBLOCK));
+        openFile(pathFrom(llvm::sys::path::parent_path(path), name), O_RDONLY | O_NONBLOCK));
     const auto status = nested ? statFd(nested->get()) : std::nullopt;
     if (!status || !status->isRegular())
       return nullptr;
@@ -116,8 +112,7 @@ Expected<Resolver::StandIn> Resolver::makeThinStandIn(int file, StringRef bytes)
   CAIRN_ASSIGN(const std::string moved, moveOrigins(bytes, movesOf));
   StandIn standIn;
   if (moved != bytes) {
-    CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive"));
-    CAIRN_TRY(writeAll(standIn.archive.get(), moved));
+    CAIRN_ASSIGN(standIn.archive, memoryFile("cairn-archive", moved));
   }
   return standIn;
 }

@@ -45,10 +45,7 @@ Expected<Stream> makeTerminalLike(int model) {
 class HeldSignals {
 public:
   HeldSignals() {
-    sigset_t held;
-    sigemptyset(&held);
-    for (const int number : endingSignals)
-      sigaddset(&held, number);
+    const sigset_t held = endingSignalSet();
     fd_.reset(::signalfd(-1, &held, SFD_CLOEXEC));
     ::pthread_sigmask(SIG_BLOCK, fd_ ? &held : nullptr, &before_);
   }
@@ -121,6 +118,14 @@ void shareFate(const CapturedRun& run) {
 }
 
 } // namespace
+
+sigset_t endingSignalSet() {
+  sigset_t set;
+  sigemptyset(&set);
+  for (const int number : endingSignals)
+    sigaddset(&set, number);
+  return set;
+}
 
 int shellStatus(ExitStatus status) { return status.code().value_or(128 + WTERMSIG(status.raw)); }
 

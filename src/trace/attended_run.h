@@ -10,6 +10,7 @@
 namespace cairn {
 
 constexpr std::array endingSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+sigset_t endingSignalSet();
 
 /// The exit status, or 128 plus the number of a signal, as shells report it.
 int shellStatus(ExitStatus status);

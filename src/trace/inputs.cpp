@@ -3,8 +3,6 @@
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/ADT/StringMap.h>
 
-#include <set>
-
 namespace cairn {
 namespace {
 
@@ -28,13 +26,9 @@ bool isSystemOrPrecompiled(StringRef path) {
 class InputRecorder {
 public:
   InputRecorder(const Task& task, Stage stage, FileTime startedAt, FactRecorder& recorder)
-      : task_(task), compiles_(stage == Stage::Compile), startedAt_(startedAt),
-        recorder_(recorder) {
-    for (StringRef argument : task.givenArguments)
-      if (const auto status = argument.consume_front("@") ? statPath(argument) : std::nullopt)
-        responseFiles_.insert(status->identity);
-    comparesTimes_ = llvm::any_of(task.command.arguments, comparesTimes);
-  }
+      : task_(task), compiles_(stage == Stage::Compile), startedAt_(startedAt), recorder_(recorder),
+        responseFiles_(responseFilesOf(task)),
+        comparesTimes_(llvm::any_of(task.command.arguments, comparesTimes)) {}
 
   void record(const Event& event) {
     if (event.call == Call::LocalTime)
@@ -170,10 +164,18 @@ private:
   llvm::StringMap<FileStat> files_; ///< Every regular file that was found.
   llvm::StringMap<Input> inputs_;   ///< Those that were opened.
   bool sourceWasOpened_ = false;
-  bool comparesTimes_ = false;
+  bool comparesTimes_;
 };
 
 } // namespace
+
+std::set<FileIdentity> responseFilesOf(const Task& task) {
+  std::set<FileIdentity> files;
+  for (StringRef argument : task.givenArguments)
+    if (const auto status = argument.consume_front("@") ? statPath(argument) : std::nullopt)
+      files.insert(status->identity);
+  return files;
+}
 
 void recordInputs(ArrayRef<Event> events, const Task& task, Stage stage, FileTime startedAt,
                   FactRecorder& recorder) {

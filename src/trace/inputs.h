@@ -8,7 +8,12 @@
 #include "job/executor.h"
 #include "trace/trace.h"
 
+#include <set>
+
 namespace cairn {
+
+/// Those that the command names itself.
+std::set<FileIdentity> responseFilesOf(const Task& task);
 
 /// `startedAt` is a time before the compile began.
 void recordInputs(ArrayRef<Event> events, const Task& task, Stage stage, FileTime startedAt,

@@ -1,6 +1,6 @@
 #include "trace/noise.h"
 
-#include "support/process.h"
+#include "job/spare_cores.h"
 #include "trace/programs.h"
 
 #include <unistd.h>
@@ -15,11 +15,8 @@ bool triesTemporaryFolder(const Event& event) {
 
 /// The named pipe through which make hands out job slots.
 StringRef jobserverPath() {
-  return environmentValue("MAKEFLAGS")
-      .value_or("")
-      .rsplit("--jobserver-auth=fifo:")
-      .second.split(' ')
-      .first;
+  StringRef address = findJobserver().value_or("");
+  return address.consume_front("fifo:") ? address : StringRef();
 }
 
 /// Linkers size their threads and their memory by the machine, and write the same bytes on any.

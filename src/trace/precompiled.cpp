@@ -1,11 +1,11 @@
 #include "trace/precompiled.h"
 
+#include "trace/inputs.h"
+
 #include <llvm/ADT/STLExtras.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
-
-#include <unistd.h>
 
 namespace cairn {
 namespace {
@@ -32,10 +32,8 @@ bool mayReadClangAst(const Event& event) {
   const StringRef extension = llvm::sys::path::extension(event.path);
   if (extension == ".pch" || extension == ".gch" || isNamedLikeAModule(event.path))
     return true;
-  std::array<char, 4> start{};
-  if (const auto file = orNothing(openFile(event.path, O_RDONLY | O_NONBLOCK)))
-    std::ignore = ::read(file->get(), start.data(), start.size());
-  return llvm::is_contained({clangMagic, elfMagic}, StringRef(start.data(), start.size()));
+  const std::string start = orNothing(readStart(event.path, clangMagic.size())).value_or("");
+  return llvm::is_contained({clangMagic, elfMagic}, StringRef(start));
 }
 
 bool isGccModule(const OutputFile& output) {
@@ -87,10 +85,9 @@ void recordSizesAndTimes(ArrayRef<Event> events, const Task& task, ArrayRef<Outp
     return;
 
   // The time of an AST file is noted only in another one, and that of a response file nowhere.
-  std::set<FileIdentity> unnoted = astCount == 1 ? asts : std::set<FileIdentity>();
-  for (StringRef argument : task.givenArguments)
-    if (const auto status = argument.consume_front("@") ? statPath(argument) : std::nullopt)
-      unnoted.insert(status->identity);
+  std::set<FileIdentity> unnoted = responseFilesOf(task);
+  if (astCount == 1)
+    unnoted.merge(asts);
   for (const Event& event : events) {
     if (!event.looksUp() || !event.status.isRegular() || unnoted.contains(event.status.identity))
       continue;

@@ -111,7 +111,7 @@ bool keepCompilerEvents(std::vector<Event>& events, const Task& task) {
       ++drivers;
     else if (event.call == Call::Start)
       --unexplained;
-    else if (event.call == Call::Exec || event.call == Call::ExecOnPath)
+    else if (event.startsProgram())
       unexplained += event.failed() ? -1 : 1;
   }
   return drivers != 0 && unexplained == 0;

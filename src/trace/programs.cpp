@@ -26,10 +26,6 @@ template <class T> std::optional<T> readAt(StringRef bytes, uint64_t offset) {
   return value;
 }
 
-bool startsProgram(const Event& event) {
-  return event.call == Call::Exec || event.call == Call::ExecOnPath;
-}
-
 /// Records that PATH yields `found` for `name`, or no program if `found` is empty.
 void recordProgram(StringRef name, ArrayRef<FileIdentity> found, FactRecorder& recorder) {
   const auto path = findProgram(name);
@@ -140,16 +136,14 @@ std::optional<StringRef> loaderOf(StringRef start) {
 }
 
 Error checkTraceable(const std::string& program) {
-  const auto file = orNothing(openFile(program, O_RDONLY));
-  const auto status = file ? statFd(file->get()) : std::nullopt;
-  std::array<char, 4096> start;
-  const ssize_t count = status ? ::pread(file->get(), start.data(), start.size(), 0) : -1;
-  if (count < 0)
+  const auto status = statPath(program);
+  const auto start = orNothing(readStart(program, 4096));
+  if (!status || !start)
     return bypassError(BypassReason::UnknownCompiler, program + " cannot be read");
   if ((status->mode & (S_ISUID | S_ISGID)) != 0)
     return bypassError(BypassReason::UnknownCompiler, program + " runs as another user or group");
   // A name beyond the first page, where patchelf may put it, reads as empty. Running it will tell.
-  const auto loader = loaderOf({start.data(), static_cast<size_t>(count)});
+  const auto loader = loaderOf(*start);
   if (!loader || loader->contains("ld-musl"))
     return bypassError(BypassReason::UnknownCompiler,
                        program + " is not a 64-bit program that loads glibc");
@@ -159,9 +153,9 @@ Error checkTraceable(const std::string& program) {
 bool allAnnounced(ArrayRef<Event> events) {
   int silent = 1; // The driver.
   for (const Event& event : events) {
-    if (event.call == Call::Start || (startsProgram(event) && event.failed()))
+    if (event.call == Call::Start || (event.startsProgram() && event.failed()))
       --silent;
-    else if (startsProgram(event))
+    else if (event.startsProgram())
       ++silent;
   }
   return silent == 0;

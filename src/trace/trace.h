@@ -28,6 +28,7 @@ struct Event {
   bool writes() const {
     return call == Call::Open && (flags & (O_ACCMODE | O_CREAT | O_TRUNC)) != O_RDONLY;
   }
+  bool startsProgram() const { return call == Call::Exec || call == Call::ExecOnPath; }
   /// Whether the call only asks about a path.
   bool looksUp() const {
     return reads() || call == Call::Stat || call == Call::Access || call == Call::ReadLink ||

@@ -55,7 +55,7 @@ Expected<Execution> traceDriver(const Task& task, Stage stage, Preload preload) 
              : toBypass(events.takeError(), BypassReason::UntrackedInput);
   // A loader that could not take the shim may have complained or given up.
   if (execution.exitCode != 0 || !execution.err.empty())
-    return bypassError(execution.spoiled->reason, execution.spoiled->detail);
+    return bypassError(*execution.spoiled);
   return execution;
 }
 
