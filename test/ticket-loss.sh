@@ -43,6 +43,14 @@ cp main.o main.ticket
 links
 cmp main.o main.ticket
 [[ ! -e main.d ]] || fail 'compiling again wrote into the build folder'
+for flags in '-MD -MFmain.d' -Wp,-MD,main.d; do
+  # shellcheck disable=SC2086
+  cairn clang-22 -g $flags -c main.c
+  cp main.d expected.d
+  cairn clear >/dev/null
+  links
+  cmp main.d expected.d
+done
 
 cairn clear >/dev/null
 put lib/value.c 'int value(void) { return 1; }'

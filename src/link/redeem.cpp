@@ -1,5 +1,6 @@
 #include "link/redeem.h"
 
+#include "job/driver_options.h"
 #include "job/tickets.h"
 #include "support/process.h"
 #include "ticket/archive.h"
@@ -21,17 +22,21 @@ bool isOwn(const Ticket& ticket, StringRef file) {
          status.st_uid == ::geteuid() && orNothing(readFile(ticket.path)) == file;
 }
 
-/// The compile through cairn, with its object and its dependency file in `folder`.
-ProcessSpec respell(Command command, const std::string& folder) {
-  const std::vector<std::string> words = std::exchange(command.arguments, {});
-  for (size_t index = 0; index < words.size(); ++index) {
-    if (words[index] == "-o" || words[index] == "-MF")
-      ++index;
-    else
-      command.arguments.push_back(words[index]);
-  }
-  llvm::append_values(command.arguments, "-o", folder + "/object.o");
-  return throughCairn(realPath("/proc/self/exe").value_or("cairn"), command);
+/// The compile through cairn. Any dependency file goes beside `object`: the build's own would get
+/// that as its target, and the real object would no longer depend on its headers.
+Expected<ProcessSpec> compileInto(const Command& command, const std::string& object) {
+  using namespace clang::options;
+  CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
+  Command moved = command;
+  moved.arguments.resize(1);
+  for (const auto& [option, words] :
+       withSpellings(options, ArrayRef(command.arguments).drop_front()))
+    if (forwardsDepfile(option))
+      moved.arguments.emplace_back("-MD"); // Such flags as -MT need it.
+    else if (!isAny(option, {OPT_o, OPT_MF}))
+      llvm::append_range(moved.arguments, words);
+  llvm::append_values(moved.arguments, "-o", object);
+  return throughCairn(realPath("/proc/self/exe").value_or("cairn"), moved);
 }
 
 std::optional<std::string> compileAgain(const Command& command) {
@@ -39,8 +44,10 @@ std::optional<std::string> compileAgain(const Command& command) {
   if (llvm::sys::fs::createUniqueDirectory("cairn", folder))
     return std::nullopt;
   const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
-  llvm::consumeError(runCaptured(respell(command, realPath(folder).value_or(""))).takeError());
-  return orNothing(readFile(folder + "/object.o"));
+  const std::string object = realPath(folder).value_or(folder.str().str()) + "/object.o";
+  if (const auto compile = orNothing(compileInto(command, object)))
+    llvm::consumeError(runCaptured(*compile).takeError());
+  return orNothing(readFile(object));
 }
 
 } // namespace
