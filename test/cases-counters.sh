@@ -24,7 +24,6 @@ for path in "$cases"/key-*.case "$cases"/prefix-*.case; do
   [[ $(seen 'map(.reason // empty)') == $reasons ]] || fail "$name bypasses: $(seen 'map(.reason // empty)')"
 
   case $name in
-    key-several-sources) ;;
     key-*) [[ $(seen 'map(.outcome)') == *hit* ]] || fail "$name never hits" ;;
     prefix-*)
       resumed=$(jq -s 'map(select(.checkpoint == "resumed")) | length' "$TOP/$name.log")

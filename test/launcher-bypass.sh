@@ -13,7 +13,7 @@ bypass link clang-22 -MD a.c -o program
 bypass no_compile clang-22 --version
 bypass preprocess clang-22 -E a.c
 bypass preprocess clang-22 -fsyntax-only a.c
-bypass several_sources clang-22 -c a.c b.c
+bypass several_sources clang-22 -c a.c b.c -o both.o
 bypass standard_stream clang-22 -S a.c -o -
 bypass special_output clang-22 -c a.c -o /dev/null
 bypass unsupported_language clang-22 -c a.m

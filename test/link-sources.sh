@@ -39,6 +39,7 @@ cached clang-22 -O2 -flto -fuse-ld=lld "${sources[@]}" -o program
 bypass link clang-22 -finline-limit=9 "${sources[@]}"
 bypass link clang++-22 a.c c.c 'sub dir/a.c'
 bypass link gcc -shared c.c -o c.c
+bypass link gcc -aux-info prototypes.txt "${sources[@]}"
 
 # An edit compiles only its source again.
 edit() { put main.cc '#include <vector>' 'extern "C" int c();' "int main() { return c() + $1; }"; }

@@ -1,6 +1,6 @@
-cairn_library(cli SOURCES exec.cpp inspect.cpp installation.cpp launch.cpp maintain.cpp
-                          materialize.cpp print_link.cpp print_objects.cpp run.cpp start_tuner.cpp
-                          stats.cpp subcommands.cpp
+cairn_library(cli SOURCES dispatcher.cpp exec.cpp inspect.cpp installation.cpp launch.cpp
+                          maintain.cpp materialize.cpp print_link.cpp print_objects.cpp run.cpp
+                          start_tuner.cpp stats.cpp subcommands.cpp
               USES cairn_remote_client cairn_server_client cairn_link cairn_generator
                    cairn_jit_client CLI11::CLI11)
 target_compile_definitions(cairn_cli PRIVATE CAIRN_VERSION="${PROJECT_VERSION}"

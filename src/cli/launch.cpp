@@ -1,22 +1,18 @@
 #include "cli/launch.h"
 
+#include "cli/dispatcher.h"
 #include "cli/installation.h"
-#include "job/claim.h"
 #include "job/compile_job.h"
 #include "job/compiler.h"
 #include "job/counted_job.h"
-#include "job/counters.h"
 #include "job/outputs.h"
-#include "link/build_job.h"
 #include "link/link_plan.h"
+#include "link/split_job.h"
 #include "remote/courier_remotes.h"
-#include "server/embedded_executor.h"
 #include "support/process.h"
-#include "trace/prefix_executor.h"
 #include "trace/traced_executor.h"
 
 #include <llvm/Support/Path.h>
-#include <llvm/Support/Threading.h>
 
 #include <unistd.h>
 
@@ -34,50 +30,6 @@ class OutsideExecutor : public Executor {
   }
 };
 
-/// Sends a compile through CAIRN_PREFIX, unless a checkpoint can finish it sooner here, or its
-/// source is being edited and should get one.
-class Dispatcher : public Executor {
-public:
-  explicit Dispatcher(const Settings& settings)
-      : settings_(settings), embedded_(settings, findWorkerPaths) {}
-
-  Expected<std::optional<Execution>> run(const Task& task) override {
-    if (canDistribute(task)) {
-      const std::optional<Fd> seat =
-          task.isSourceEdited && settings_.server ? claimSeat() : std::nullopt;
-      CAIRN_ASSIGN(std::optional<Execution> execution,
-                   seat ? embedded_.run(task) : embedded_.resume(task));
-      if (!execution)
-        execution = sendOut(task);
-      if (execution)
-        return execution;
-    }
-    return embedded_.run(task);
-  }
-
-private:
-  /// A build through a prefix runs more jobs than this machine can, and a `git pull` looks like an
-  /// edit to each of them. So only a few at a time may stay.
-  std::optional<Fd> claimSeat() const {
-    const unsigned cores = llvm::hardware_concurrency().compute_thread_count();
-    for (uint64_t seat = 0; seat < (cores + 1) / 2; ++seat)
-      if (auto claim = claimWork(settings_.folder, {Hasher("seat").add(seat).finish()}))
-        return claim;
-    return std::nullopt;
-  }
-
-  std::optional<Execution> sendOut(const Task& task) const {
-    std::optional<Execution> execution = runThroughPrefix(task, findTraceShim());
-    llvm::consumeError(Counters::update(settings_.folder, [&](Counters& counters) {
-      counters.count(execution ? Total::PrefixCompiles : Total::PrefixFallbacks);
-    }));
-    return execution;
-  }
-
-  const Settings& settings_;
-  EmbeddedExecutor embedded_;
-};
-
 Expected<int> compile(const JobContext& context, Command command) {
   command.prefix = context.settings.prefix;
   Dispatcher dispatcher(context.settings);
@@ -93,7 +45,14 @@ Expected<int> compileOrLink(const JobContext& context, const std::string& compil
   // A header's precompilation has no -c either, and has a plan.
   if (linking == Linking::AfterCompiling && !orNothing(planCompile(command)))
     return runCompileAndLink(context, command, compile, findTraceShim);
-  return compile(context, std::move(command));
+  // A hit parses no flag, so only a compile that has no plan learns that it has several sources.
+  Expected<int> status = compile(context, command);
+  if (status)
+    return status;
+  const Bypass bypass = toBypass(status.takeError(), BypassReason::WorkerError);
+  if (bypass.reason == BypassReason::SeveralSources)
+    return runSeveralCompiles(context, command, compile);
+  return bypassError(bypass);
 }
 
 /// Otherwise the first files that are opened would stand in for them.
@@ -107,12 +66,12 @@ bool hasStandardStreams() {
 bool canRunJobs(const Settings& settings) { return !settings.disable && hasStandardStreams(); }
 
 int reportNotFound(StringRef program) {
-  printError(("cairn: cannot find a program named '" + program + "'; see 'cairn --help'\n").str());
+  printMessage("cannot find a program named '" + program + "'; see 'cairn --help'");
   return notFoundStatus;
 }
 
 int becomeCommand(const std::string& program, const std::vector<std::string>& arguments) {
-  printError("cairn: " + llvm::toString(replaceProcess(program, arguments)) + "\n");
+  printMessage(llvm::toString(replaceProcess(program, arguments)));
   return cannotRunStatus;
 }
 

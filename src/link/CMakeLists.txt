@@ -1,3 +1,3 @@
-cairn_library(link SOURCES build_job.cpp link_job.cpp link_plan.cpp link_record.cpp redeem.cpp
-                           resolver.cpp split_command.cpp
+cairn_library(link SOURCES link_job.cpp link_plan.cpp link_record.cpp redeem.cpp resolver.cpp
+                           split_command.cpp split_job.cpp
               USES cairn_trace)

@@ -1,6 +1,7 @@
 #include "link/split_command.h"
 
 #include "job/bypass.h"
+#include "job/compiler.h"
 #include "job/driver_options.h"
 #include "job/flags.h"
 #include "link/link_plan.h"
@@ -23,6 +24,31 @@ bool dependsOnOutputName(const Arg& option, StringRef flag, CompilerFamily famil
                         OPT_fmodule_output, OPT_fmodule_output_EQ, OPT__serialize_diags});
 }
 
+/// An option of GCC's that clang does not know may take the next word, as -aux-info does. Those of
+/// these families never do.
+bool mayTakeNextWord(const Arg& option, StringRef flag) {
+  return isAny(option, {OPT_UNKNOWN}) && !StringRef("fgmW").contains(flag.substr(1, 1));
+}
+
+bool keepsCommandWhole(const Arg& option, StringRef flag, CompilerFamily family) {
+  // A file of options may hold any flag.
+  return isAny(option, {OPT__DASH_DASH}) || traitsOf(flag).namesOptionsFile ||
+         mayTakeNextWord(option, flag) || dependsOnOutputName(option, flag, family);
+}
+
+/// What each part starts from: the command with only its first word.
+Expected<Command> withoutArguments(Command command, CompilerFamily family, BypassReason reason) {
+  // The parser passes over empty words, and GCC splits response files in its own way.
+  if (llvm::is_contained(command.arguments, "") ||
+      (family == CompilerFamily::Gcc && command.responseFiles != Digest{}))
+    return bypassError(reason, "its flags cannot all be known");
+  if (variableOf(command, "RC_DEBUG_OPTIONS"))
+    return bypassError(reason, "RC_DEBUG_OPTIONS may put the whole command into debug info");
+  command.arguments.resize(1);
+  command.responseFiles = {};
+  return command;
+}
+
 bool becomesObject(StringRef source, StringRef language) {
   if (language != "none")
     return llvm::is_contained({"c", "c++", "assembler", "assembler-with-cpp"}, language);
@@ -42,14 +68,7 @@ bool isOutput(StringRef source, const CompilePlan& link) {
 Expected<SplitCommand> splitCommand(const Command& command, StringRef folder) {
   CAIRN_ASSIGN(const LinkPlan plan, planLink(command));
   const CompilerFamily family = plan.driver.family;
-  // The parser passes over empty words; GCC splits response files in its own way; and a file of
-  // options may hold any flag.
-  if (llvm::is_contained(command.arguments, "") || plan.driver.namesOptionsFile ||
-      (family == CompilerFamily::Gcc && command.responseFiles != Digest{}))
-    return bypassError(BypassReason::Link, "its flags cannot all be known");
-  Command bare = command;
-  bare.arguments.resize(1);
-  bare.responseFiles = {};
+  CAIRN_ASSIGN(const Command bare, withoutArguments(command, family, BypassReason::Link));
   SplitCommand split{.link = bare};
   std::vector<std::string> flags;
 
@@ -63,7 +82,7 @@ Expected<SplitCommand> splitCommand(const Command& command, StringRef folder) {
       language = option.getValue();
       isLanguageUsed = false;
     } else if (!isAny(option, {OPT_INPUT})) {
-      if (isAny(option, {OPT__DASH_DASH}) || dependsOnOutputName(option, word, family))
+      if (keepsCommandWhole(option, word, family))
         return bypassError(BypassReason::Link, word);
       llvm::append_range(split.link.arguments, words);
       if (!isAny(option, {OPT_o, OPT_l, OPT_L, OPT_Wl_COMMA, OPT_Xlinker}))
@@ -94,6 +113,38 @@ Expected<SplitCommand> splitCommand(const Command& command, StringRef folder) {
   for (Command& compile : split.compiles)
     compile.arguments.insert(compile.arguments.begin() + 1, flags.begin(), flags.end());
   return split;
+}
+
+// A driver that finds fault with any source compiles none, but by then the earlier parts would have
+// written their objects. So all sources must exist, and be of one kind: the first shows the fault.
+Expected<std::vector<Command>> splitSources(const Command& command) {
+  constexpr BypassReason reason = BypassReason::SeveralSources;
+  CAIRN_ASSIGN(const CompilerFamily family, identifyCompiler(command.program));
+  CAIRN_ASSIGN(Command flagsSoFar, withoutArguments(command, family, reason));
+  CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
+  const StringRef kind = llvm::sys::path::extension(options.getLastArgValue(OPT_INPUT));
+  std::vector<Command> compiles;
+  for (const auto& [option, words] :
+       withSpellings(options, ArrayRef(command.arguments).drop_front())) {
+    const StringRef word = words.front();
+    if (isAny(option, {OPT_INPUT})) {
+      if (!becomesObject(word, "none") || llvm::sys::path::extension(word) != kind ||
+          !statPath(word).value_or(FileStat()).isRegular())
+        return bypassError(reason, word);
+      compiles.emplace_back(flagsSoFar).arguments.push_back(word.str());
+      continue;
+    }
+    // With these alone, each source has a depfile of its own.
+    if (!isAny(option, {OPT_MD, OPT_MMD, OPT_MP}) &&
+        (isAny(option, {OPT_o, OPT_x}) || keepsCommandWhole(option, word, family)))
+      return bypassError(reason, word);
+    llvm::append_range(flagsSoFar.arguments, words);
+    for (Command& compile : compiles)
+      llvm::append_range(compile.arguments, words);
+  }
+  if (compiles.empty())
+    return bypassError(reason);
+  return compiles;
 }
 
 } // namespace cairn

@@ -1,5 +1,5 @@
-// Takes a command that both compiles and links apart, into the compiles and the link that its
-// driver would run.
+// Takes a command apart, into the compiles and any link that its driver would run. It fails with a
+// bypassError if the parts might not do what the whole does.
 #pragma once
 
 #include "job/command.h"
@@ -11,8 +11,10 @@ struct SplitCommand {
   Command link; ///< It names the objects in the places of the sources.
 };
 
-/// The objects get names in `folder`. Fails with a bypassError if the parts might not do what the
-/// whole does.
+/// For a command that compiles and links. The objects get names in `folder`.
 Expected<SplitCommand> splitCommand(const Command& command, StringRef folder);
+
+/// For `-c` or `-S` with several sources.
+Expected<std::vector<Command>> splitSources(const Command& command);
 
 } // namespace cairn

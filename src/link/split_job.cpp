@@ -1,4 +1,4 @@
-#include "link/build_job.h"
+#include "link/split_job.h"
 
 #include "job/outputs.h"
 #include "link/link_plan.h"
@@ -51,8 +51,8 @@ bool hasDriverMessage(StringRef messages) {
   });
 }
 
-/// Makes `whole`, the link's report, tell of a compile too. The first step that was no hit decides
-/// the outcome, unless a later one could not be stored.
+/// Makes `whole`, the last step's report, tell of an earlier compile too. The first step that was
+/// no hit decides the outcome, unless a later one could not be stored.
 void include(JobReport& whole, JobReport compile) {
   whole.savedMicroseconds += compile.savedMicroseconds;
   if (const auto* hit = std::get_if<HitReport>(&compile.outcome)) {
@@ -72,38 +72,72 @@ void include(JobReport& whole, JobReport compile) {
 
 class Steps {
 public:
-  explicit Steps(const JobContext& context) : context_(context), settings_(context.settings) {
-    settings_.tickets = false; // The objects do not outlast the command.
+  /// `reason` is counted if the real command must run after all.
+  Steps(const JobContext& context, const Settings& settings, BypassReason reason)
+      : context_(context), settings_(settings), reason_(reason) {}
+
+  Error compileAll(CompileRunner compile, ArrayRef<Command> commands) {
+    for (const Command& command : commands) {
+      CAIRN_ASSIGN(const Messages messages, run(compile, command));
+      if (!messages.out.empty() || hasDriverMessage(messages.err))
+        return bypassError(reason_, "the driver had something to say");
+      warnings_ += messages.err;
+    }
+    return Error::success();
   }
 
-  /// Gives a failure only if CAIRN_VERIFY has found a difference, and said so.
-  Expected<int> run(CompileRunner job, const Command& command, Messages& messages) {
-    JobReport& report = reports_.emplace_back(JobReport{.time = currentFileTime()});
-    CAIRN_ASSIGN(const int status, job({context_.store, settings_, command.arguments, report,
-                                        context_.remotes, &messages},
-                                       command));
-    if (const auto* miss = std::get_if<MissReport>(&report.outcome);
-        miss != nullptr && miss->exitCode != 0)
-      return bypassError(BypassReason::Link, "a step failed");
-    return status;
+  Error link(const Command& command, ShimFinder findShim) {
+    const auto job = [&](const JobContext& step, Command only) {
+      return runLink(step, std::move(only), findShim);
+    };
+    CAIRN_ASSIGN(const Messages messages, run(job, command));
+    if (!messages.out.empty() || !messages.err.empty())
+      return bypassError(reason_, "the link had something to say");
+    return Error::success();
   }
 
-  void finish() {
+  /// Reports and prints for the whole command, and gives its exit status.
+  int finish() {
     JobReport whole = std::move(reports_.back());
     reports_.pop_back();
     for (JobReport& compile : llvm::reverse(reports_))
       include(whole, std::move(compile));
     whole.time = context_.report.time;
     context_.report = std::move(whole);
+    return printStreams("", warnings_, status_);
   }
 
 private:
+  Expected<Messages> run(CompileRunner job, const Command& command) {
+    JobReport& report = reports_.emplace_back(JobReport{.time = currentFileTime()});
+    Messages messages;
+    const JobContext step{context_.store, settings_,        command.arguments,
+                          report,         context_.remotes, &messages};
+    CAIRN_ASSIGN(const int status, job(step, command));
+    if (const auto* miss = std::get_if<MissReport>(&report.outcome);
+        miss != nullptr && miss->exitCode != 0)
+      return bypassError(reason_, "a step failed");
+    status_ |= status;
+    return messages;
+  }
+
   const JobContext& context_;
-  Settings settings_;
+  const Settings& settings_;
+  BypassReason reason_;
   std::vector<JobReport> reports_;
+  std::string warnings_;
+  int status_ = 0; ///< A failure only if CAIRN_VERIFY has found a difference, and said so.
 };
 
 } // namespace
+
+Expected<int> runSeveralCompiles(const JobContext& context, const Command& command,
+                                 CompileRunner compile) {
+  CAIRN_ASSIGN(const std::vector<Command> compiles, splitSources(command));
+  Steps steps(context, context.settings, BypassReason::SeveralSources);
+  CAIRN_TRY(steps.compileAll(compile, compiles));
+  return steps.finish();
+}
 
 Expected<int> runCompileAndLink(const JobContext& context, const Command& command,
                                 CompileRunner compile, ShimFinder findShim) {
@@ -112,27 +146,15 @@ Expected<int> runCompileAndLink(const JobContext& context, const Command& comman
   CAIRN_ASSIGN(const Fd lock, lockFolder(folder));
   const llvm::scope_exit remove([&] { std::ignore = llvm::sys::fs::remove_directories(folder); });
 
-  Steps steps(context);
-  Messages compiles, link;
-  int status = 0;
-  for (const Command& each : split.compiles) {
-    CAIRN_ASSIGN(const int verdict, steps.run(compile, each, compiles));
-    status |= verdict;
-  }
-  if (!compiles.out.empty() || hasDriverMessage(compiles.err))
-    return bypassError(BypassReason::Link, "the driver had something to say");
+  Settings settings = context.settings;
+  settings.tickets = false; // The objects do not outlast the command.
+  Steps steps(context, settings, BypassReason::Link);
+  CAIRN_TRY(steps.compileAll(compile, split.compiles));
   if (orNothing(listFolder(folder)).value_or(std::vector<std::string>()).size() !=
       split.compiles.size())
     return bypassError(BypassReason::Link, "a compile wrote more than its object");
-
-  const auto runOnlyLink = [&](const JobContext& step, Command only) {
-    return runLink(step, std::move(only), findShim);
-  };
-  CAIRN_ASSIGN(const int verdict, steps.run(runOnlyLink, split.link, link));
-  if (!link.out.empty() || !link.err.empty())
-    return bypassError(BypassReason::Link, "the link had something to say");
-  steps.finish();
-  return printStreams("", compiles.err, status | verdict);
+  CAIRN_TRY(steps.link(split.link, findShim));
+  return steps.finish();
 }
 
 } // namespace cairn
