@@ -21,3 +21,11 @@ equal "$(counter bypass_reasons.clock)" 2
 
 put newer.c '#pragma GCC dependency "date.c"' 'int n;'
 bypass clock clang-22 -c newer.c
+put spliced.c $'#pragma clang depen\\' 'dency "date.c"'
+put commented.c '#pragma GCC /* on' 'two lines */ dependency "date.c"'
+put keyword.c '__pragma(GCC dependency "date.c")'
+for source in spliced.c commented.c keyword.c; do
+  bypass clock clang-22 -fms-extensions -c "$source"
+done
+put mention.c '#pragma pack(1) // A dependency needs it.' 'int n;'
+cached clang-22 -c mention.c

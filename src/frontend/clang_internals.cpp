@@ -3,6 +3,7 @@
 
 #include <clang/AST/ASTContext.h>
 #include <clang/CodeGen/ModuleBuilder.h>
+#include <clang/Lex/Pragma.h>
 #include <clang/Lex/Preprocessor.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/Module.h>
@@ -22,6 +23,19 @@ public:
 
 namespace cairn {
 namespace {
+
+class PragmaAction : public clang::PragmaHandler {
+public:
+  PragmaAction(StringRef name, std::function<void()> action)
+      : PragmaHandler(name), action_(std::move(action)) {}
+
+  void HandlePragma(clang::Preprocessor&, clang::PragmaIntroducer, clang::Token&) override {
+    action_();
+  }
+
+private:
+  std::function<void()> action_;
+};
 
 std::vector<clang::Lexer*> fileLexers(clang::Preprocessor& preprocessor) {
   std::vector<clang::Lexer*> lexers;
@@ -93,15 +107,10 @@ std::vector<OpenFile> openFiles(clang::Preprocessor& preprocessor) {
   return files;
 }
 
-StringRef restOfDirective(clang::Preprocessor& preprocessor) {
-  const clang::Lexer* lexer = preprocessor.CurLexer.get();
-  if (lexer == nullptr)
-    return "";
-  const StringRef rest(lexer->BufferPtr, lexer->BufferEnd - lexer->BufferPtr);
-  size_t end = rest.find('\n');
-  while (end != StringRef::npos && rest.take_front(end).rtrim('\r').ends_with("\\"))
-    end = rest.find('\n', end + 1);
-  return rest.take_front(end);
+void replacePragma(clang::Preprocessor& preprocessor, StringRef space, StringRef name,
+                   std::function<void()> action) {
+  preprocessor.PragmaHandlers->FindHandler(space)->getIfNamespace()->Handlers[name] =
+      std::make_unique<PragmaAction>(name, std::move(action));
 }
 
 size_t firstTokenOffset(clang::Preprocessor& preprocessor) {

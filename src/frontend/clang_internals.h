@@ -32,8 +32,9 @@ struct OpenFile {
 /// The innermost comes last.
 std::vector<OpenFile> openFiles(clang::Preprocessor& preprocessor);
 
-/// The text that is left of the directive, or of the `_Pragma`, that is being read.
-StringRef restOfDirective(clang::Preprocessor& preprocessor);
+/// Calls `action` in the place of clang's handler for the built-in `#pragma SPACE NAME`.
+void replacePragma(clang::Preprocessor& preprocessor, StringRef space, StringRef name,
+                   std::function<void()> action);
 
 /// Where C++20's look-ahead at the main file's first token ended up, or 0.
 size_t firstTokenOffset(clang::Preprocessor& preprocessor);

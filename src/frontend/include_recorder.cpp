@@ -71,12 +71,6 @@ public:
       recordTime(name.getIdentifierInfo()->getName());
   }
 
-  /// `#pragma GCC dependency` compares modification times, and has no callback of its own.
-  void PragmaDirective(SourceLocation, clang::PragmaIntroducerKind) override {
-    if (restOfDirective(preprocessor_).contains("dependency"))
-      owner_.host_.finish(Bypass{BypassReason::Clock, "#pragma GCC dependency"});
-  }
-
 private:
   void add(Use use, StringRef spelling, OptionalFileEntryRef file, bool isSystem) {
     owner_.events_.push_back(
@@ -115,6 +109,10 @@ private:
 
 void IncludeRecorder::attach(clang::Preprocessor& preprocessor) {
   preprocessor.addPPCallbacks(std::make_unique<Callbacks>(*this, preprocessor));
+  // It compares modification times, and has no callback of its own.
+  for (const StringRef space : {"GCC", "clang"})
+    replacePragma(preprocessor, space, "dependency",
+                  [this] { host_.finish(Bypass{BypassReason::Clock, "#pragma GCC dependency"}); });
 }
 
 std::vector<StringRef> IncludeRecorder::projectTexts() const {
