@@ -28,9 +28,24 @@ function(cairn_unit_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;USES")
   add_executable(${name}_test ${arg_SOURCES})
   target_compile_options(${name}_test PRIVATE -O0)
-  # With libc++ installed, LLVM's include folder has a cxxabi.h that hides libstdc++'s.
-  target_compile_definitions(${name}_test PRIVATE GTEST_HAS_CXXABI_H_=0)
   target_link_libraries(${name}_test PRIVATE cairn_${name} ${arg_USES} dep::llvm_static
                                              GTest::gmock GTest::gtest_main)
   add_test(NAME unit/${name} COMMAND ${name}_test)
+endfunction()
+
+# Adds functionModeRevision() to a library. It changes with any source that can shape a fragment or
+# an assembled object.
+function(cairn_define_function_mode_revision library)
+  set(src ${PROJECT_SOURCE_DIR}/src)
+  file(GLOB sources CONFIGURE_DEPENDS ${src}/support/* ${src}/ir/* ${src}/fragments/*
+                                      ${src}/frontend/*)
+  list(FILTER sources INCLUDE REGEX "/[a-z0-9_]+\\.(cpp|h)$")
+  list(FILTER sources EXCLUDE REGEX "_test\\.cpp$")
+  list(APPEND sources ${src}/job/fragments.h)
+  set(script ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/function_mode_revision.cmake)
+  set(output ${CMAKE_CURRENT_BINARY_DIR}/function_mode_revision.cpp)
+  add_custom_command(OUTPUT ${output}
+                     COMMAND ${CMAKE_COMMAND} "-DSOURCES=${sources}" -DOUTPUT=${output} -P ${script}
+                     DEPENDS ${sources} ${script} VERBATIM)
+  target_sources(${library} PRIVATE ${output})
 endfunction()

@@ -17,9 +17,6 @@
 namespace cairn::fragments {
 namespace {
 
-/// Raise it when a unit with the same fingerprint would give another fragment.
-constexpr uint64_t fragmentVersion = 1;
-
 class Assembler {
 public:
   Assembler(llvm::Module& module, const AssemblyRequest& request, FragmentHost& host,
@@ -62,9 +59,9 @@ private:
   Error gatherFragments() {
     CAIRN_ASSIGN(const Digest settings, fingerprintSettings(module_, symbols_));
     compiler_.emplace(module_, symbols_, backend_.emplace(request_.toolchain), types_);
-    supply_.emplace(
-        Hasher("settings").add(fragmentVersion).add(request_.options).add(settings).finish(),
-        *compiler_, host_, result_.yield);
+    Hasher shared("settings");
+    shared.add(functionModeRevision()).add(request_.options).add(settings);
+    supply_.emplace(shared.finish(), *compiler_, host_, result_.yield);
     liveness_.emplace(symbols_);
     CAIRN_TRY(supply_->obtain(liveness_->predictFunctions()));
     for (std::vector<Symbol*> wave; !(wave = liveness_->takeFunctions()).empty();) {
@@ -131,7 +128,8 @@ private:
     }
     result_.report = {FragmentUse::Assembled, "", functions_.size() - compiled.size(),
                       compiled.size()};
-    const FragmentKey censusKey{Hasher("census").add(request_.command).finish()};
+    const FragmentKey censusKey{
+        Hasher("census").add(functionModeRevision()).add(request_.command).finish()};
     const std::optional<std::string> earlier = host_.findFragments(censusKey).front();
     if (earlier)
       result_.report.recompiled = explainRecompiles(*earlier, compiled);

@@ -47,6 +47,7 @@ cairn_library(job
     transfer.cpp
     verify.cpp
   USES cairn_rebase cairn_store cairn_ticket)
+cairn_define_function_mode_revision(cairn_job)
 cairn_unit_test(job SOURCES bundle_test.cpp compile_plan_test.cpp explain_test.cpp fact_checker_test.cpp
                             history_test.cpp portable_command_test.cpp remote_spec_test.cpp
                             remote_standing_test.cpp schema_test.cpp)

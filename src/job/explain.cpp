@@ -141,6 +141,8 @@ std::vector<std::string> describeDifferences(const Command& before, const Comman
     lines.emplace_back("CAIRN_PREFIX changed");
   if (lines.empty() && before.responseFiles != after.responseFiles)
     lines.emplace_back("a response file changed");
+  if (lines.empty())
+    lines.emplace_back("another version of cairn ran the last job");
   return lines;
 }
 

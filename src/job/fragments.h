@@ -9,6 +9,10 @@
 
 namespace cairn {
 
+/// A digest of the sources that cut modules and assemble objects, which the build computes. Those
+/// objects are cairn's own work, so it is in their keys and in those of their fragments.
+StringRef functionModeRevision();
+
 /// Of a unit and of the back end's options. The job adds the compiler's identity.
 using FragmentKey = Id<struct FragmentTag>;
 

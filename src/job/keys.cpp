@@ -10,11 +10,16 @@ constexpr uint64_t keyVersion = 2;
 
 Hasher keyHasher(StringRef purpose) { return Hasher(purpose).add(keyVersion); }
 
+Hasher commandHasher(StringRef purpose, const Command& command) {
+  Hasher hasher = keyHasher(purpose).add(encode(command));
+  if (command.mode == Mode::Functions)
+    hasher.add(functionModeRevision());
+  return hasher;
+}
+
 } // namespace
 
-ActionKey quickKey(const Command& command) {
-  return {keyHasher("quick").add(encode(command)).finish()};
-}
+ActionKey quickKey(const Command& command) { return {commandHasher("quick", command).finish()}; }
 
 ActionKey contentKey(const Command& command, const CompilePlan& plan, const ObjectId& source) {
   Command content = command;
@@ -22,11 +27,11 @@ ActionKey contentKey(const Command& command, const CompilePlan& plan, const Obje
   llvm::append_range(content.arguments, plan.contentArguments);
   if (plan.family == CompilerFamily::Clang)
     content.responseFiles = {};
-  return {keyHasher("content").add(encode(content)).add(source).finish()};
+  return {commandHasher("content", content).add(source).finish()};
 }
 
 ActionKey portableKey(const Command& portable, ArrayRef<ObjectId> inputs) {
-  return {keyHasher("portable").add(encode(portable)).add(encode(inputs.vec())).finish()};
+  return {commandHasher("portable", portable).add(encode(inputs.vec())).finish()};
 }
 
 ActionKey jobKey(const ActionKey& quick, const ObjectId& facts) {
