@@ -1,7 +1,7 @@
 // Makes an object of a module function by function, reusing the fragments that the store has:
 //
-//   name -> fingerprint -> share -> look up or compile each unit -> merge -> add data and debug
-//   info
+//   name -> fingerprint -> share -> look up or compile each unit
+//        -> merge -> add data and debug info
 //
 // The object depends on the module and the options alone: not on the store, nor on the cores.
 #pragma once

@@ -3,10 +3,10 @@
 #include "fragments/backend.h"
 
 #include "fragments/object_emitter.h"
+#include "ir/passes.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/SaveAndRestore.h>
 #include <llvm/Target/TargetMachine.h>
 
@@ -38,8 +38,7 @@ constexpr auto unitOptions = std::to_array<Option>({
 
 void setOptions(StringRef Option::* value) {
   for (const Option& each : unitOptions)
-    if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup(each.name))
-      option->addOccurrence(0, each.name, each.*value);
+    ir::setOption(each.name, each.*value);
 }
 
 } // namespace
@@ -49,30 +48,16 @@ struct Backend::State {
   /// The pieces are read back, so only the whole object is compressed.
   llvm::SaveAndRestore<llvm::DebugCompressionType> compression{
       toolchain.machine.Options.MCOptions.CompressDebugSections, llvm::DebugCompressionType::None};
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager groups;
-  llvm::ModuleAnalysisManager modules;
+  ir::Analyses analyses;
   std::shared_ptr<bool> isInUse = std::make_shared<bool>(true);
   ObjectEmitter emitter{toolchain.machine, toolchain.library};
-
-  void run(llvm::ModulePassManager passes, llvm::Module& module) {
-    passes.run(module, modules);
-    loops.clear();
-    functions.clear();
-    groups.clear();
-    modules.clear();
-  }
 };
 
 Backend::Backend(const Toolchain& toolchain) : state_(std::make_unique<State>(toolchain)) {
   llvm::PassBuilder& builder = toolchain.passes;
-  state_->functions.registerPass([&] { return llvm::TargetLibraryAnalysis(toolchain.library); });
-  builder.registerModuleAnalyses(state_->modules);
-  builder.registerCGSCCAnalyses(state_->groups);
-  builder.registerFunctionAnalyses(state_->functions);
-  builder.registerLoopAnalyses(state_->loops);
-  builder.crossRegisterProxies(state_->loops, state_->functions, state_->groups, state_->modules);
+  state_->analyses.functions.registerPass(
+      [&] { return llvm::TargetLibraryAnalysis(toolchain.library); });
+  state_->analyses.takeFrom(builder);
   // A callback cannot be taken back, and clang goes on to use the same builder.
   builder.getPassInstrumentationCallbacks()->registerShouldRunOptionalPassCallback(
       [isInUse = state_->isInUse](StringRef, const llvm::Any& unit) {
@@ -92,12 +77,12 @@ void Backend::simplify(llvm::Module& module) {
   toolchain.passes.invokePipelineStartEPCallbacks(passes, toolchain.level);
   passes.addPass(toolchain.passes.buildModuleSimplificationPipeline(
       toolchain.level, llvm::ThinOrFullLTOPhase::None));
-  state_->run(std::move(passes), module);
+  state_->analyses.run(std::move(passes), module);
 }
 
 void Backend::optimize(llvm::Module& module) {
   const Toolchain& toolchain = state_->toolchain;
-  state_->run(toolchain.passes.buildPerModuleDefaultPipeline(toolchain.level), module);
+  state_->analyses.run(toolchain.passes.buildPerModuleDefaultPipeline(toolchain.level), module);
 }
 
 Expected<std::string> Backend::emitObject(llvm::Module& module) {

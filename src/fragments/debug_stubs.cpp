@@ -215,7 +215,7 @@ DebugStubs::DebugStubs(const llvm::Module& source) {
   builder.finalize();
 }
 
-void DebugStubs::addUnitTo(llvm::Module& module) const {
+void DebugStubs::addCompileUnitTo(llvm::Module& module) const {
   if (unit_ != nullptr)
     module.getOrInsertNamedMetadata("llvm.dbg.cu")->addOperand(unit_);
 }

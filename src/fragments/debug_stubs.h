@@ -53,7 +53,7 @@ public:
   /// Does nothing but replace cookies, if `source` has no debug info.
   explicit DebugStubs(const llvm::Module& source);
 
-  void addUnitTo(llvm::Module& module) const;
+  void addCompileUnitTo(llvm::Module& module) const;
   /// Replaces the debug info that `copy` has taken over from the function of `symbol`.
   void replaceIn(llvm::Function& copy, const Symbol& symbol) const;
   /// Gives every function that is only declared a subprogram, so that calls to it are described.

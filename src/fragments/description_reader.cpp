@@ -1,6 +1,7 @@
 #include "fragments/description_reader.h"
 
 #include "fragments/debug_stubs.h"
+#include "fragments/x86_64.h"
 
 #include <llvm/DebugInfo/DWARF/DWARFCompileUnit.h>
 #include <llvm/DebugInfo/DWARF/DWARFContext.h>
@@ -69,7 +70,9 @@ private:
 
   /// Whether an expression means the same wherever it stands.
   bool isSelfContained(ArrayRef<uint8_t> bytes) const {
-    const llvm::DWARFExpression expression(llvm::DataExtractor(bytes, true, 8), 8, DWARF32);
+    const llvm::DWARFExpression expression(
+        llvm::DataExtractor(bytes, /*IsLittleEndian=*/true, machine::addressSize),
+        machine::addressSize, DWARF32);
     return llvm::none_of(expression, [](const llvm::DWARFExpression::Operation& operation) {
       return operation.isError() ||
              llvm::is_contained({DW_OP_addr, DW_OP_addrx, DW_OP_constx, DW_OP_convert,

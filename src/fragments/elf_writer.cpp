@@ -2,6 +2,7 @@
 // tables. The gABI wants a group ahead of its members, and local symbols ahead of the others.
 #include "fragments/elf_object.h"
 #include "fragments/x86_64.h"
+#include "support/bytes.h"
 
 #include <llvm/ADT/MapVector.h>
 #include <llvm/ADT/StringExtras.h>
@@ -14,10 +15,6 @@ namespace cairn::fragments {
 namespace {
 
 using namespace llvm::ELF;
-
-template <class T> StringRef bytesOf(const std::vector<T>& items) {
-  return {reinterpret_cast<const char*>(items.data()), items.size() * sizeof(T)};
-}
 
 bool isVacant(const ElfSymbol& symbol) {
   return symbol.name.empty() && symbol.place == SymbolPlace::Undefined;
@@ -40,7 +37,7 @@ public:
            .sh_info = group.symbol,
            .sh_addralign = 4,
            .sh_entsize = 4},
-          bytesOf(group.words));
+          bytesOfAll(group.words));
     for (const ElfSection& section : object_.sections)
       addSection(section);
     addTables();
@@ -156,7 +153,7 @@ private:
          .sh_info = number,
          .sh_addralign = 8,
          .sh_entsize = sizeof(Elf64_Rela)},
-        bytesOf(entries));
+        bytesOfAll(entries));
   }
 
   void addTables() {
@@ -165,14 +162,14 @@ private:
          .sh_info = firstGlobal_,
          .sh_addralign = 8,
          .sh_entsize = sizeof(Elf64_Sym)},
-        bytesOf(symbols_));
+        bytesOfAll(symbols_));
     if (symbolTable_ >= SHN_LORESERVE)
       add(".symtab_shndx",
           {.sh_type = SHT_SYMTAB_SHNDX,
            .sh_link = symbolTable_,
            .sh_addralign = 4,
            .sh_entsize = 4},
-          bytesOf(longIndices_));
+          bytesOfAll(longIndices_));
     if (object_.listsSignificantAddresses) {
       std::string list;
       llvm::raw_string_ostream out(list);
@@ -211,7 +208,7 @@ private:
     headers_.front().sh_size = header.e_shnum == 0 ? count : 0;
     headers_.front().sh_link = header.e_shstrndx == SHN_XINDEX ? names : 0;
     std::memcpy(file_.data(), &header, sizeof header);
-    file_ += bytesOf(headers_);
+    file_ += bytesOfAll(headers_);
     return std::move(file_);
   }
 
@@ -245,7 +242,7 @@ void compressDebugSections(ElfObject& object, llvm::DebugCompressionType type) {
                             .ch_addralign = section.alignment};
     if (sizeof header + packed.size() >= section.bytes.size())
       continue;
-    section.bytes.assign(reinterpret_cast<const char*>(&header), sizeof header);
+    section.bytes = bytesOf(header);
     section.bytes += llvm::toStringRef(packed);
     section.flags |= SHF_COMPRESSED;
     section.alignment = alignof(Elf64_Chdr);

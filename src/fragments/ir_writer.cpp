@@ -351,7 +351,6 @@ void IrWriter::specialState(const llvm::Instruction& instruction) {
 }
 
 void IrWriter::attachment(unsigned kind, const llvm::MDNode& node) {
-
   if (kindNames_.empty())
     node.getContext().getMDKindNames(kindNames_);
   if (kind == llvm::LLVMContext::MD_dbg || kindNames_[kind] == allocationKind)

@@ -1,12 +1,12 @@
 #include "fragments/object_emitter.h"
 
-#include <llvm/Analysis/RuntimeLibcallInfo.h>
-#include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
+#include "ir/assembly.h"
+#include "ir/code_generator.h"
+
+#include <llvm/ADT/SmallString.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
-#include <llvm/Target/TargetMachine.h>
 
 namespace cairn::fragments {
 namespace {
@@ -14,8 +14,7 @@ namespace {
 bool hasAssembly(const llvm::Module& module) {
   for (const llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
-      if (const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-          call && call->isInlineAsm())
+      if (ir::assemblyOf(instruction))
         return true;
   return false;
 }
@@ -34,17 +33,8 @@ ObjectEmitter::ObjectEmitter(llvm::TargetMachine& machine, llvm::TargetLibraryIn
 ObjectEmitter::~ObjectEmitter() = default;
 
 Expected<std::unique_ptr<ObjectEmitter::CodeGenerator>> ObjectEmitter::makeCodeGenerator() const {
-  const llvm::TargetOptions& options = machine_.Options;
   auto generator = std::make_unique<CodeGenerator>();
-  llvm::legacy::PassManager& passes = generator->passes;
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine_.getTargetIRAnalysis()));
-  passes.add(new llvm::TargetLibraryInfoWrapperPass(library_));
-  passes.add(new llvm::RuntimeLibraryInfoWrapper(machine_.getTargetTriple(), options.ExceptionModel,
-                                                 options.FloatABIType, options.EABIVersion,
-                                                 options.MCOptions.ABIName, options.VecLib));
-  if (machine_.addPassesToEmitFile(passes, generator->out, nullptr,
-                                   llvm::CodeGenFileType::ObjectFile))
-    return makeError("the target cannot write objects");
+  CAIRN_TRY(ir::addCodeGenerator(generator->passes, machine_, library_, generator->out));
   return generator;
 }
 

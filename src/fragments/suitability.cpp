@@ -1,6 +1,8 @@
 #include "fragments/suitability.h"
 
 #include "fragments/obstacle.h"
+#include "fragments/x86_64.h"
+#include "ir/assembly.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/IR/DebugInfoMetadata.h>
@@ -20,35 +22,26 @@ bool isHarmlessDirective(StringRef name) {
   return name.starts_with("cfi_") ? name != "cfi_sections" : llvm::is_contained(harmless, name);
 }
 
-/// libstdc++'s <iostream> has such a line, to pull in the library's initialiser.
-bool onlyNamesOutsiders(const llvm::Module& module) {
-  return llvm::all_of(llvm::split(module.getModuleInlineAsm(), '\n'), [&](StringRef line) {
-    line = line.trim();
-    return line.empty() ||
-           (line.consume_front(".globl ") && module.getNamedValue(line) == nullptr &&
-            llvm::all_of(line, [](char c) { return llvm::isAlnum(c) || c == '_'; }));
-  });
-}
-
 Error checkDebugInfo(const llvm::Module& module) {
-  using Unit = llvm::DICompileUnit;
+  using CompileUnit = llvm::DICompileUnit;
   const auto refuse = [](const Twine& what) {
     return obstacleError(FragmentUse::DebugFormat, what);
   };
   const llvm::NamedMDNode* units = module.getNamedMetadata("llvm.dbg.cu");
   if (units == nullptr)
     return Error::success();
-  const auto& unit = *llvm::cast<Unit>(units->getOperand(0));
+  const auto& unit = *llvm::cast<CompileUnit>(units->getOperand(0));
   if (units->getNumOperands() != 1)
     return refuse("several compile units");
-  if (unit.getEmissionKind() != Unit::FullDebug && unit.getEmissionKind() != Unit::LineTablesOnly)
+  if (unit.getEmissionKind() != CompileUnit::FullDebug &&
+      unit.getEmissionKind() != CompileUnit::LineTablesOnly)
     return refuse("locations without DWARF");
   if (module.getDwarfVersion() < 4 || module.getDwarfVersion() > 5 || module.isDwarf64() ||
       module.getCodeViewFlag() != 0)
     return refuse("a format other than 32-bit DWARF 4 or 5");
   if (!unit.getSplitDebugFilename().empty())
     return refuse("split DWARF");
-  if (unit.getNameTableKind() != Unit::DebugNameTableKind::None)
+  if (unit.getNameTableKind() != CompileUnit::DebugNameTableKind::None)
     return refuse("an index of names");
   if (unit.getMacros() || unit.getDebugInfoForProfiling())
     return refuse(unit.getMacros() ? "macros" : "discriminators");
@@ -107,9 +100,9 @@ Error checkUses(const SymbolTable& symbols, const ElfObject& code) {
 
 Error checkModule(const llvm::Module& module) {
   const llvm::Triple& target = module.getTargetTriple();
-  if (target.getArch() != llvm::Triple::x86_64 || !target.isOSLinux() || target.isX32())
+  if (!machine::matches(target) || !target.isOSLinux())
     return obstacleError(FragmentUse::OtherTarget, target.str());
-  if (!onlyNamesOutsiders(module))
+  if (ir::hasTopLevelAssembly(module))
     return obstacleError(FragmentUse::Assembly, "assembly code outside functions");
   if (module.getProfileSummary(/*IsCS=*/false) != nullptr)
     return obstacleError(FragmentUse::Profile, "");

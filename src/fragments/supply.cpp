@@ -1,7 +1,7 @@
 #include "fragments/supply.h"
 
 #include "fragments/sharing.h"
-#include "fragments/workers.h"
+#include "fragments/spread.h"
 #include "support/serial.h"
 
 namespace cairn::fragments {

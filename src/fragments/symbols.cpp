@@ -1,5 +1,7 @@
 #include "fragments/symbols.h"
 
+#include "ir/names.h"
+
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/IR/Constants.h>
@@ -23,10 +25,7 @@ std::string stemOf(const llvm::GlobalValue& global) {
     if (variable->getInitializer()->isNullValue())
       return ".zero";
   }
-  const auto [stem, suffix] = global.getName().rsplit('.');
-  if (!suffix.empty() && llvm::all_of(suffix, llvm::isDigit))
-    return stem.str();
-  return global.hasName() ? global.getName().str() : "__unnamed";
+  return global.hasName() ? ir::withoutNumber(global.getName()).str() : "__unnamed";
 }
 
 /// As GlobalOpt would find in the whole module.

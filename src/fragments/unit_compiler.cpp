@@ -38,7 +38,7 @@ UnitCompiler::Unit UnitCompiler::makeUnit(const Symbol& function) {
   llvm::append_range(defined, function.companions);
   copier.define(defined);
   Unit unit{.function = llvm::cast<llvm::Function>(&copier.copyOf(function))};
-  stubs_.addUnitTo(copier.module());
+  stubs_.addCompileUnitTo(copier.module());
   stubs_.replaceIn(*unit.function, function);
   loosenNumbers(*unit.function, function);
 

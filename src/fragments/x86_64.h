@@ -2,6 +2,7 @@
 #pragma once
 
 #include <llvm/BinaryFormat/ELF.h>
+#include <llvm/TargetParser/Triple.h>
 
 namespace cairn::fragments::machine {
 
@@ -11,6 +12,10 @@ constexpr uint32_t absolute32 = llvm::ELF::R_X86_64_32;
 constexpr uint32_t absolute64 = llvm::ELF::R_X86_64_64;
 /// Fills the gaps between functions: int3.
 constexpr char trap = '\xcc';
+
+inline bool matches(const llvm::Triple& target) {
+  return target.getArch() == llvm::Triple::x86_64 && !target.isX32();
+}
 
 /// How many bytes a relocation fills with its symbol's value, or 0 if it does anything else.
 constexpr unsigned sizeOfAbsolute(uint32_t type) {

@@ -1,4 +1,4 @@
-#include "fragments/workers.h"
+#include "fragments/spread.h"
 
 #include "support/channel.h"
 #include "support/process.h"
