@@ -10,12 +10,14 @@ cairn_library(frontend
     function_mode.cpp
     implicit_modules.cpp
     include_recorder.cpp
+    ir_edits.cpp
     libc_watch.cpp
     line_macros.cpp
     memory_file.cpp
     module_cache.cpp
     module_folder.cpp
-    path_watch.cpp placement.cpp
+    path_watch.cpp
+    placement.cpp
     recording_file_system.cpp
     replay_file_system.cpp
     rooms.cpp

@@ -29,10 +29,4 @@ private:
   bool hasDiagnosed_ = false;
 };
 
-/// What is taken out is not freed: the process is about to end.
-void emptyModule(llvm::Module& module);
-
-/// Rewrites the source locations that the module carries for inline assembly and for calls.
-void renumberLocations(llvm::Module& module, function_ref<uint64_t(uint64_t)> renumber);
-
 } // namespace cairn

@@ -8,6 +8,7 @@
 #include "frontend/driver.h"
 #include "frontend/function_mode.h"
 #include "frontend/implicit_modules.h"
+#include "frontend/ir_edits.h"
 #include "frontend/path_watch.h"
 #include "frontend/replay_file_system.h"
 #include "support/serial.h"
@@ -28,6 +29,29 @@ bool showsNames(clang::CompilerInstance& compiler) {
   return !options.RecordCommandLine.empty() || !options.DwarfDebugFlags.empty() ||
          options.EmitCodeView || compiler.getLangOpts().MicrosoftExt || writesAst(compiler) ||
          readsModuleMaps(compiler);
+}
+
+bool emitsIr(const clang::CompilerInstance& compiler) {
+  return llvm::is_contained({clang::frontend::EmitBC, clang::frontend::EmitLLVM},
+                            compiler.getFrontendOpts().ProgramAction);
+}
+
+/// Without optimisation the back end costs little more than describing its input. And IR shows the
+/// numbers in its types' names, whose counter is out of reach.
+bool maySkipBackend(const clang::CompilerInstance& compiler) {
+  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+  return options.OptimizationLevel != 0 && !emitsIr(compiler) && !options.FatLTO &&
+         options.getEmbedBitcode() == clang::CodeGenOptions::Embed_Off;
+}
+
+/// Whether the sources' checksums end up only in a line table that `replaceChecksums` can patch.
+bool canPatchChecksums(const clang::CompilerInstance& compiler, const llvm::Module& module) {
+  const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
+  return compiler.getFrontendOpts().ProgramAction == clang::frontend::EmitObj &&
+         module.getTargetTriple().isOSBinFormatELF() &&
+         options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
+         options.SplitDwarfFile.empty() &&
+         options.getCompressDebugSections() == llvm::DebugCompressionType::None;
 }
 
 /// One request, from the driver's start to the answer.
@@ -102,32 +126,24 @@ private:
   void generated(clang::CompilerInstance& compiler, llvm::PassBuilder& passes,
                  llvm::Module& module) override {
     const LibcWatch unwatched(nullptr);
-    const Command& command = request_.command;
     reach_ = paths_.judge(compiler, request_.root);
-    if (functions_.takeOver(compiler, passes, module, Digest::of(encode(command)), host_))
+    if (functions_.takeOver(compiler, passes, module, Digest::of(encode(request_.command)), host_))
       return;
-    const clang::frontend::ActionKind action = compiler.getFrontendOpts().ProgramAction;
-    const clang::CodeGenOptions& options = compiler.getCodeGenOpts();
-    const bool emitsIr = action == clang::frontend::EmitBC || action == clang::frontend::EmitLLVM;
-    if (emitsIr && checkpointer_.hasReservedLocations())
+    if (emitsIr(compiler) && checkpointer_.hasReservedLocations())
       renumberLocations(module, [&](uint64_t raw) { return checkpointer_.plainLocation(raw); });
-    // Without optimisation the back end costs little more than describing its input. And IR shows
-    // the numbers in its types' names, whose counter is out of reach.
-    if (options.OptimizationLevel == 0 || emitsIr || options.FatLTO ||
-        options.getEmbedBitcode() != clang::CodeGenOptions::Embed_Off)
-      return;
-    const bool masksChecksums =
-        action == clang::frontend::EmitObj && module.getTargetTriple().isOSBinFormatELF() &&
-        options.getDebugInfo() != llvm::codegenoptions::NoDebugInfo &&
-        options.SplitDwarfFile.empty() &&
-        options.getCompressDebugSections() == llvm::DebugCompressionType::None;
-    const Digest digest = Hasher("options")
-                              .add(encode(tree_.cc1))
-                              .add(encode(command.variables))
-                              .add(command.directory)
-                              .finish();
-    gate_.pass(module, digest, masksChecksums ? includes_.projectTexts() : std::vector<StringRef>(),
-               host_, request_.reusesBackend);
+    if (maySkipBackend(compiler))
+      passGate(compiler, module);
+  }
+
+  void passGate(const clang::CompilerInstance& compiler, llvm::Module& module) {
+    const Digest options = Hasher("options")
+                               .add(encode(tree_.cc1))
+                               .add(encode(request_.command.variables))
+                               .add(request_.command.directory)
+                               .finish();
+    const std::vector<StringRef> maskedTexts =
+        canPatchChecksums(compiler, module) ? includes_.projectTexts() : std::vector<StringRef>();
+    gate_.pass(module, options, maskedTexts, host_, request_.reusesBackend);
     activityAtGate_ = activity();
   }
 

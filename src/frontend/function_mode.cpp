@@ -1,7 +1,7 @@
 #include "frontend/function_mode.h"
 
-#include "frontend/backend_gate.h"
 #include "frontend/clang_internals.h"
+#include "frontend/ir_edits.h"
 #include "support/serial.h"
 
 #include <clang/CodeGen/CodeGenAction.h>

@@ -1,3 +1,4 @@
+// The interface between the embedded compiler and the worker's process that runs it.
 #pragma once
 
 #include "frontend/request.h"

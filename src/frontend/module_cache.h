@@ -1,3 +1,4 @@
+// The hook through which clang gets its implicit modules. See implicit_modules.h.
 #pragma once
 
 #include "support/error.h"

@@ -20,7 +20,6 @@ public:
     FileStat status;
     std::unique_ptr<SourceBuffer> buffer; ///< Once it has been read.
     ObjectId content;
-
     bool trusted = false; ///< Whether an equal `status` proves the same contents.
   };
 
@@ -79,7 +78,6 @@ private:
   llvm::ErrorOr<uint32_t> note(StringRef path, const std::optional<FileStat>& status);
   void read(int fd, Node& node, const FileStat& status, FileTime seenAt);
   void measure(StringRef path, Answer& answer, FactKind kind);
-
   bool reread(StringRef path, const FileStat& status, Node& node,
               std::vector<ChangedFile>& changed);
 

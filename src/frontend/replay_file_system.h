@@ -1,3 +1,4 @@
+// The disk as a compile sees it when it is run again from the store.
 #pragma once
 
 #include "frontend/request.h"

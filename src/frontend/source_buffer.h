@@ -1,3 +1,4 @@
+// The memory that holds a source file for the embedded compiler.
 #pragma once
 
 #include "support/error.h"

@@ -109,7 +109,6 @@ llvm::IntrusiveRefCntPtr<llvm::vfs::OutputBackend> Surroundings::makeOutputBacke
 
 /// Clang would complain before parsing anything, and only the real one knows in which words.
 void Surroundings::declineUnlessWritable(StringRef path) {
-
   const std::string folder =
       (llvm::sys::path::parent_path(path) + (path.contains('/') ? "/." : ".")).str();
   const bool hasClient = !environmentPointers_.empty();
@@ -143,11 +142,7 @@ int Surroundings::openForReading(StringRef path) {
     errno = buffer.getError().value();
     return -1;
   }
-  Fd copy = orDecline(memoryFile("input"));
-  if (llvm::errorToBool(writeAll(copy.get(), (*buffer)->getBuffer())) ||
-      ::lseek(copy.get(), 0, SEEK_SET) != 0)
-    host_.finish(Declined{});
-  return copy.release();
+  return orDecline(memoryFile("input", (*buffer)->getBuffer())).release();
 }
 
 int Surroundings::openForWriting(StringRef path, int flags) {

@@ -1,3 +1,4 @@
+// Which files make up the clang that the worker stands in for.
 #pragma once
 
 #include "job/execution.h"

@@ -51,48 +51,56 @@ Error answer(const Channel& channel, const FragmentMessage& message, FragmentHos
                                         : std::vector<std::optional<std::string>>(keys->size()));
   if (std::get<CoreCall>(message) == CoreCall::Claim)
     return channel.send(host != nullptr && host->claimCore());
-  host->releaseCores();
+  if (host != nullptr)
+    host->releaseCores();
   return channel.send(true);
 }
 
-/// A replay has no task.
-Expected<CompileOutcome> converse(const Channel& channel, const ClientMessage& request,
-                                  bool isServer, const Task* task,
-                                  const std::string& storeFolder = "") {
-  std::optional<StoredModules> modules;
-  if (task != nullptr)
-    modules.emplace(*task->store, storeFolder, static_cast<bool>(task->findBackendResult));
+enum class Peer : uint8_t { Server, OwnRunner };
+
+/// `hear` gets each message that comes ahead of the outcome, and answers it if need be.
+Expected<CompileOutcome> converse(const Channel& channel, Peer peer, const ClientMessage& request,
+                                  function_ref<Error(WorkerMessage&)> hear) {
   channel.limitStalls(patience);
   CAIRN_TRY(channel.send(request));
-  Started started;
-  while (true) {
-    const bool awaitsServer = isServer && started.pid == 0;
+  for (pid_t runner = 0;;) {
     CAIRN_ASSIGN(WorkerMessage message,
-                 awaitsServer ? await(channel, ownPeerOf(channel).value_or(0), patience)
-                              : await(channel, started.pid, std::nullopt));
-    if (auto* start = std::get_if<Started>(&message)) {
-      started = std::move(*start);
-      if (task != nullptr) {
-        if (task->whileWaiting)
-          task->whileWaiting(started.programFiles);
-        modules->setCompiler(started.programFiles);
-      }
-    } else if (auto* call = std::get_if<ModuleMessage>(&message); call != nullptr && modules) {
-      CAIRN_TRY(answer(channel, std::move(*call), *modules));
-    } else if (const auto* call = std::get_if<FragmentMessage>(&message)) {
-      CAIRN_TRY(answer(channel, *call, task != nullptr ? task->fragments : nullptr));
-    } else if (const auto* input = std::get_if<BackendInput>(&message)) {
-      CAIRN_TRY(channel.send(task->findBackendResult(*input, started.programFiles)));
-    } else {
-      auto& outcome = std::get<CompileOutcome>(message);
-      if (auto* execution = std::get_if<Execution>(&outcome); execution != nullptr && modules) {
-        execution->programFiles = std::move(started.programFiles);
-        modules->addFacts(*execution);
-        restateByOrigin(*task->store, *execution);
-      }
-      return std::move(outcome);
-    }
+                 peer == Peer::Server && runner == 0
+                     ? await(channel, ownPeerOf(channel).value_or(0), patience)
+                     : await(channel, runner, std::nullopt));
+    if (auto* outcome = std::get_if<CompileOutcome>(&message))
+      return std::move(*outcome);
+    if (const auto* started = std::get_if<Started>(&message))
+      runner = started->pid;
+    CAIRN_TRY(hear(message));
   }
+}
+
+/// Has the worker compile, and serves it from the store meanwhile.
+Expected<CompileOutcome> attend(const Channel& channel, Peer peer, const JobRequest& job,
+                                const Task& task, const std::string& storeFolder) {
+  StoredModules modules(*task.store, storeFolder, static_cast<bool>(task.findBackendResult));
+  std::vector<ProgramFile> compiler;
+  const auto hear = [&](WorkerMessage& message) -> Error {
+    if (auto* call = std::get_if<ModuleMessage>(&message))
+      return answer(channel, std::move(*call), modules);
+    if (const auto* call = std::get_if<FragmentMessage>(&message))
+      return answer(channel, *call, task.fragments);
+    if (const auto* input = std::get_if<BackendInput>(&message))
+      return channel.send(task.findBackendResult(*input, compiler));
+    compiler = std::move(std::get<Started>(message).programFiles);
+    if (task.whileWaiting)
+      task.whileWaiting(compiler);
+    modules.setCompiler(compiler);
+    return Error::success();
+  };
+  CAIRN_ASSIGN(CompileOutcome outcome, converse(channel, peer, job, hear));
+  if (auto* execution = std::get_if<Execution>(&outcome)) {
+    execution->programFiles = std::move(compiler);
+    modules.addFacts(*execution);
+    restateByOrigin(*task.store, *execution);
+  }
+  return outcome;
 }
 
 bool namesEmbeddedClang(const Task& task, const WorkerPaths& paths) {
@@ -123,14 +131,13 @@ Expected<CompileOutcome> EmbeddedExecutor::submit(const WorkerPaths& paths, JobR
   if (settings_.server && environmentValue("LD_PRELOAD").value_or("").empty())
     if (const auto server =
             orNothing((job.onlyResumes ? findServer : reachServer)(paths, settings_.folder)))
-      if (auto outcome =
-              orNothing(converse(*server, job, /*isServer=*/true, &task, settings_.folder)))
+      if (auto outcome = orNothing(attend(*server, Peer::Server, job, task, settings_.folder)))
         return std::move(*outcome);
   if (job.onlyResumes)
     return Declined{};
   job.compile.usesCheckpoints = false;
   CAIRN_ASSIGN(const auto runner, startRunner(paths));
-  return converse(runner->channel(), job, /*isServer=*/false, &task, settings_.folder);
+  return attend(runner->channel(), Peer::OwnRunner, job, task, settings_.folder);
 }
 
 Expected<std::optional<Execution>> EmbeddedExecutor::compile(const Task& task,
@@ -163,8 +170,15 @@ Expected<std::optional<Execution>> EmbeddedExecutor::compile(const Task& task,
 
 Expected<Execution> replayInWorker(const WorkerPaths& paths, ReplayRequest request) {
   CAIRN_ASSIGN(const auto runner, startRunner(paths));
+  const auto hear = [&](WorkerMessage& message) -> Error {
+    if (const auto* call = std::get_if<FragmentMessage>(&message))
+      return answer(runner->channel(), *call, /*host=*/nullptr);
+    if (!std::holds_alternative<Started>(message))
+      return makeError("the embedded compiler asked for more than the job's stored inputs");
+    return Error::success();
+  };
   CAIRN_ASSIGN(CompileOutcome outcome,
-               converse(runner->channel(), std::move(request), /*isServer=*/false, nullptr));
+               converse(runner->channel(), Peer::OwnRunner, std::move(request), hear));
   if (auto* execution = std::get_if<Execution>(&outcome))
     return std::move(*execution);
   return makeError("the embedded compiler could not run the job");

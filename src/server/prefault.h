@@ -1,3 +1,4 @@
+// Readies a spare runner while no job waits for it.
 #pragma once
 
 #include "support/error.h"

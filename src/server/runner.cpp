@@ -137,7 +137,6 @@ private:
       orExit(server_.send(RunnerMessage(SpareReady{::getpid()})));
     }
     Assignment assignment = orExit(server_.receive<Assignment>(&passed));
-
     client_ = Channel(std::move(passed));
     return take(std::move(assignment));
   }

@@ -68,6 +68,21 @@ bool killIfSuspended(pid_t process) {
   return isSuspended;
 }
 
+/// Gives the channel to the checkpoint's spare or to a new runner, or none.
+Channel takeRunner(Checkpoint& checkpoint) {
+  std::optional<Checkpoint::Spare> spare = std::exchange(checkpoint.spare, std::nullopt);
+  if (spare && killIfSuspended(spare->pid))
+    spare.reset();
+  if (killIfSuspended(checkpoint.pid))
+    return {};
+  return spare ? std::move(spare->channel) : spawnRunner(checkpoint, {.isSpare = false});
+}
+
+void decline(const Channel& client) {
+  client.limitStalls(stallLimit);
+  llvm::consumeError(client.send(WorkerMessage(CompileOutcome(Declined{}))));
+}
+
 /// Each is a process with a descriptor in the server, however small. Half are left for jobs.
 size_t maxCheckpoints() {
   constexpr long most = 2000;
@@ -160,46 +175,43 @@ private:
     assign(std::prev(jobs_.end()));
   }
 
-  /// To the deepest checkpoint that is left, or else to a fresh runner.
   void assign(std::list<Job>::iterator job) {
-    const bool mayResume =
-        job->assignment.job.mayResume && job->assignment.job.compile.usesCheckpoints;
-    for (Checkpoint* checkpoint :
-         mayResume ? table_.of(job->lineage) : std::vector<Checkpoint*>()) {
-      job->checkpoint = checkpoint->pid;
-      if (checkpoint->spare && killIfSuspended(checkpoint->spare->pid))
-        checkpoint->spare.reset();
-      if (killIfSuspended(checkpoint->pid)) {
-        table_.remove(job->checkpoint);
-        continue;
-      }
-      job->runner = checkpoint->spare ? std::move(checkpoint->spare->channel)
-                                      : spawnRunner(*checkpoint, {.isSpare = false});
-      checkpoint->spare.reset();
-      if (job->runner && !llvm::errorToBool(job->runner.send(job->assignment, job->client.fd())))
-        return;
-      table_.remove(job->checkpoint);
-    }
-
-    if (job->assignment.job.onlyResumes) {
-      job->client.limitStalls(stallLimit);
-      llvm::consumeError(job->client.send(WorkerMessage(CompileOutcome(Declined{}))));
-      jobs_.erase(job);
+    if (resume(*job))
       return;
-    }
+    if (job->assignment.job.onlyResumes)
+      decline(job->client);
+    else if (forkRunner(*job))
+      return;
+    jobs_.erase(job);
+  }
 
-    job->checkpoint = 0;
+  /// Hands the job to the deepest checkpoint that answers, and drops those that do not.
+  bool resume(Job& job) {
+    if (!job.assignment.job.mayResume || !job.assignment.job.compile.usesCheckpoints)
+      return false;
+    for (Checkpoint* checkpoint : table_.of(job.lineage)) {
+      job.checkpoint = checkpoint->pid;
+      job.runner = takeRunner(*checkpoint);
+      if (job.runner && !llvm::errorToBool(job.runner.send(job.assignment, job.client.fd())))
+        return true;
+      table_.remove(job.checkpoint);
+    }
+    return false;
+  }
+
+  bool forkRunner(Job& job) const {
     auto ends = orNothing(Channel::makePair());
     const pid_t runner = ends ? ::fork() : -1;
+    if (runner < 0)
+      return false;
     if (runner == 0) {
-      closeAllBut({job->client.fd(), ends->second.fd()});
-      runAssignment(std::move(job->assignment), std::move(job->client), std::move(ends->second),
+      closeAllBut({job.client.fd(), ends->second.fd()});
+      runAssignment(std::move(job.assignment), std::move(job.client), std::move(ends->second),
                     compiler_);
     }
-    if (runner < 0)
-      jobs_.erase(job);
-    else
-      job->runner = std::move(ends->first);
+    job.checkpoint = 0;
+    job.runner = std::move(ends->first);
+    return true;
   }
 
   void hearRunner(std::list<Job>::iterator job) {
@@ -214,7 +226,6 @@ private:
     } else if (auto* parked = std::get_if<Parked>(&*message)) {
       Channel control(std::move(passed));
       control.limitStalls(stallLimit);
-
       table_.add({job->lineage, std::move(parked->place), parked->pid, std::move(control),
                   residentAnonymousMemoryOf(parked->pid)},
                  ownBudget());

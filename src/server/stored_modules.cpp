@@ -106,7 +106,6 @@ std::optional<ImplicitModule> StoredModules::keepModule(BuiltModule module) {
       std::move(module.imports)};
   const ActionKey entry{Hasher("module entry").add(*key).add(encode(stored)).finish()};
   batch.entries.push_back({entry, toObject(stored)});
-
   addCandidate(space_, *key, {entry, stored.module.facts}, std::nullopt);
 
   const bool failed = llvm::errorToBool(commit());
