@@ -33,7 +33,9 @@ target_include_directories(dep::llvm_headers INTERFACE ${LLVM_INCLUDE_DIRS})
 cairn_import(llvm_demangle libLLVMDemangle.a)
 cairn_import(llvm_support libLLVMSupport.a dep::llvm_demangle Threads::Threads)
 cairn_import(llvm_option libLLVMOption.a dep::llvm_support)
-cairn_import(llvm_static libclangOptions.a dep::llvm_option)
+# For its ELF reader. The code beside it that needs zlib is dropped as unused.
+cairn_import(llvm_object libLLVMObject.a dep::llvm_support -Wl,--gc-sections)
+cairn_import(llvm_static libclangOptions.a dep::llvm_option dep::llvm_object)
 
 cairn_import(llvm_shared libLLVM.so)
 cairn_import(clang_options libclangOptions.a dep::llvm_shared)

@@ -40,6 +40,14 @@ install_packages() {
     die "could not install ${missing[*]}. Check that apt's sources offer them."
 }
 
+has_micromamba() { command -v micromamba >/dev/null; }
+
+# install_from_conda_forge FOLDER PACKAGE...: into build/FOLDER.
+install_from_conda_forge() {
+  say "Installing ${*:2} from conda-forge into build/$1"
+  micromamba create --quiet --yes --prefix "$root/build/$1" --channel conda-forge "${@:2}"
+}
+
 # configure [--tests]: installs what the build needs and configures build/.
 #
 # Tests stay on once they are on: Ninja forgets the dependencies of targets that leave the build,

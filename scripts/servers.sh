@@ -33,10 +33,8 @@ install_servers() {
 
 install_minio() {
   [[ ! -x ${root:?}/build/servers/minio/bin/minio ]] || return 0
-  if command -v micromamba >/dev/null; then
-    say "Installing MinIO from conda-forge into build/servers"
-    micromamba create --quiet --yes --prefix "$root/build/servers/minio" --channel conda-forge \
-      minio-server
+  if has_micromamba; then
+    install_from_conda_forge servers/minio minio-server
   else
     say "Without micromamba, the test of S3 needs minio on PATH"
   fi

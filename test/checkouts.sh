@@ -13,8 +13,10 @@ both() {
   cp "$FIRST/$1" "$SECOND/$1"
 }
 
-# within ROOT CHECK COMMAND...: in its build folder, and with ROOT in the command replaced.
+# within ROOT CHECK COMMAND...: in the checkout's build folder.
 within() { (cd "$1/build" && "$2" "${@:3}"); }
+
+# at ROOT CHECK COMMAND...: the same, with the word ROOT in the command replaced.
 at() {
   local words=("${@:3}")
   within "$1" "$2" "${words[@]//ROOT/$1}"

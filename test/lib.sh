@@ -2,7 +2,7 @@
 # What a test script starts with. It runs in a fresh folder with a fresh store, and $CAIRN names
 # the launcher:
 #
-#   CAIRN=build/bin/cairn bash test/hit-touch.sh
+#   CAIRN=build/bin/cairn bash test/hit-inputs.sh
 set -euo pipefail
 shopt -s inherit_errexit
 
@@ -63,9 +63,12 @@ wait_until() {
   fail "never came true: $*"
 }
 
+# has_ended PID: it is gone, or waits to be reaped.
+has_ended() { [[ $(ps -o state= -p "$1") != [^Z]* ]]; }
+
 server_pid() { cairn server status | sed -n 's/^pid: //p'; }
 
-# Runs the command for `same` and `outcome`. A test may wrap it, as in `RUN=(on_terminal)`.
+# Runs the command for `observe`. A test may wrap it, as in `RUN=(on_terminal)`.
 RUN=()
 
 list_files() { find "$TOP/work" ! -type d -printf '%P\t%y %m %i %s %T@ %C@\n' | sort; }

@@ -11,7 +11,6 @@ mkfifo pipe
 put a.c '#include "pipe"'
 
 has_child() { pgrep -P "$1" >/dev/null; }
-is_gone() { [[ $(ps -o stat= -p "$1") != [^Z]* ]]; }
 
 # Leaves cc1 waiting for the pipe.
 start() {
@@ -29,8 +28,8 @@ ends_with() {
   local status=0
   wait "$job" || status=$?
   equal "$status" "$1"
-  wait_until is_gone "$driver"
-  wait_until is_gone "$cc1"
+  wait_until has_ended "$driver"
+  wait_until has_ended "$cc1"
   equal "$(ls "$TMPDIR")" ''
   [[ ! -e a.o ]]
 }

@@ -88,8 +88,6 @@ answers() {
   hears "$2"
 }
 
-has_ended() { ! kill -0 "$1" 2>/dev/null || [[ $(ps -o state= -p "$1") == Z ]]; }
-
 # hang_up SIGNAL: ends the conversation, and sets $status.
 hang_up() {
   kill "-$1" "$running"

@@ -3,7 +3,6 @@
 # shellcheck source=test/lib.sh
 . "$(dirname "$0")/lib.sh"
 
-is_gone() { [[ ! -e /proc/$1 || $(<"/proc/$1/stat") == *') Z '* ]]; }
 put a.c '#include <stddef.h>' 'int a;'
 
 CAIRN_SERVER=0 restarts no_server clang-22 -c a.c
@@ -17,13 +16,13 @@ server=$(server_pid)
 checkpoint=$(pgrep -P "$server" | tail -n 1)
 contains "$(cairn server status)" 'checkpoints: 1'
 cairn server stop >/dev/null
-wait_until is_gone "$server"
-wait_until is_gone "$checkpoint"
+wait_until has_ended "$server"
+wait_until has_ended "$checkpoint"
 
 miss clang-22 -O2 -c a.c
 server=$(server_pid)
 rm -r "$CAIRN_DIR"
-wait_until is_gone "$server"
+wait_until has_ended "$server"
 
 # Clients in another context get a server of their own.
 miss clang-22 -O2 -c a.c
