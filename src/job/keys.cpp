@@ -6,7 +6,7 @@ namespace cairn {
 namespace {
 
 /// Raise it when a schema changes, or when results stored so far may lack a fact.
-constexpr uint64_t keyVersion = 2;
+constexpr uint64_t keyVersion = 3;
 
 Hasher keyHasher(StringRef purpose) { return Hasher(purpose).add(keyVersion); }
 
