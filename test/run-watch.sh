@@ -66,7 +66,7 @@ answers go 'total sum 379 1'
 equal "$(times_said restarting)" 0
 
 # A program that has ended runs again.
-provokes 'has ended' answers quit bye
+provokes 'exited with status' answers quit bye
 sed -i 's/"sum"/"again"/' logic.c
 answers go 'again again 1 1'
 hang_up INT
@@ -80,7 +80,7 @@ converse --watch -Iinc late.c slow.cc
 wait_until has_said "'absent.h' file not found" 0
 put inc/absent.h '#include <stdio.h>'
 hears runs
-wait_until has_said 'has been ended by a signal' 0
+wait_until has_said 'was ended by a signal' 0
 sed -i 's/"runs"/"runs again"/' late.c
 hears 'runs again'
 hang_up TERM

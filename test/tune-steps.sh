@@ -55,7 +55,7 @@ refused() {
   equal "$(ls)" "$files"
   equal "$(<tuned)" kept
 }
-refused 'failed with status 3' program -o tuned --train '{}; exit 3'
+refused 'exited with status 3' program -o tuned --train '{}; exit 3'
 refused 'ended by a signal' program -o tuned --train '{}; kill $$'
 refused 'left no counts' program -o tuned --train '{} early'
 refused 'has no {}' program -o tuned --train ./program

@@ -179,9 +179,8 @@ int runSubcommand(int argc, char** argv) {
         std::move(error), makeError(*settings.problem + "; until it is mended, nothing is cached"));
   llvm::outs().flush();
   const int status = error ? failureStatus : 0;
-  llvm::handleAllErrors(std::move(error), [](const llvm::ErrorInfoBase& info) {
-    llvm::errs() << "cairn: " << info.message() << "\n";
-  });
+  llvm::handleAllErrors(std::move(error),
+                        [](const llvm::ErrorInfoBase& info) { printMessage(info.message()); });
   return status;
 }
 

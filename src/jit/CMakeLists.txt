@@ -1,5 +1,6 @@
 # The launcher's part, which loads no LLVM.
-cairn_library(jit_client SOURCES image_record.cpp loose_sources.cpp plan.cpp start.cpp
+cairn_library(jit_client SOURCES image_folder.cpp image_record.cpp loose_sources.cpp plan.cpp
+                                 start.cpp
               USES cairn_recipe cairn_runtime)
 
 cairn_library(jit

@@ -1,9 +1,10 @@
 #include "jit/agent_command.h"
 
+#include "support/process.h"
+
 #include <llvm/ADT/STLExtras.h>
 
 #include <sys/socket.h>
-#include <sys/wait.h>
 
 namespace cairn::jit {
 
@@ -50,9 +51,7 @@ std::string AgentCommand::describeEnd() {
   std::unique_lock lock(mutex_);
   if (!hasEnded_.wait_for(lock, std::chrono::seconds(1), [&] { return status_.has_value(); }))
     return name_ + " stopped answering";
-  if (WIFSIGNALED(*status_))
-    return name_ + " was ended by signal " + std::to_string(WTERMSIG(*status_));
-  return name_ + " exited with status " + std::to_string(WEXITSTATUS(*status_));
+  return name_ + " " + ExitStatus{*status_}.describe();
 }
 
 } // namespace cairn::jit

@@ -1,6 +1,7 @@
 #include "jit/agent_program.h"
 
 #include "job/outputs.h"
+#include "recipe/memo.h"
 
 namespace cairn::jit {
 namespace {
@@ -32,8 +33,7 @@ Expected<Product> compile(const AgentSource& source) {
 Expected<std::string> link(const AgentSource& source, Command command, StringRef object) {
   const std::string input = source.scratchFolder + "/agent.o";
   const std::string output = source.scratchFolder + "/agent";
-  CAIRN_ASSIGN(const Fd file, openFile(input, O_WRONLY | O_CREAT | O_TRUNC));
-  CAIRN_TRY(writeAll(file.get(), object));
+  CAIRN_TRY(writeOutput(input, WriteMode::InPlace, object));
   llvm::append_values(command.arguments, input, "-o", output);
   CAIRN_ASSIGN(const CapturedRun run, runCaptured({.program = command.program,
                                                    .arguments = command.arguments,
@@ -55,18 +55,11 @@ Expected<std::string> agentProgram(const AgentSource& source) {
   // The agent is static, so one with an older C library serves as well.
   const ActionKey key{
       Hasher("agent").add(encode(linker.arguments)).add(encode(object.content)).finish()};
-  Store& store = source.space.store;
-  if (std::optional<Object> kept = orNothing(store.find(key)).value_or(std::nullopt))
-    if (auto program = orNothing(loadContent(store, kept->refs.at(0)))) {
-      store.markUsed(key);
-      return std::move(*program);
-    }
-
-  CAIRN_ASSIGN(const std::string bytes, bytesOf(store, std::move(object)));
+  if (std::optional<std::string> kept = findMemo(source.space.store, key))
+    return std::move(*kept);
+  CAIRN_ASSIGN(const std::string bytes, bytesOf(source.space.store, std::move(object)));
   CAIRN_ASSIGN(std::string program, link(source, linker, bytes));
-  Batch batch;
-  batch.entries.push_back({key, {.refs = {batch.add(ObjectKind::Output, {.bytes = program})}}});
-  llvm::consumeError(store.commit(batch));
+  keepMemo(source.space, key, program);
   return program;
 }
 

@@ -1,5 +1,6 @@
 #include "jit/background.h"
 
+#include "jit/image_folder.h"
 #include "job/claim.h"
 #include "recipe/scratch.h"
 #include "runtime/local_host.h"
@@ -10,7 +11,6 @@
 namespace cairn::jit {
 namespace {
 
-constexpr int tidyMilliseconds = 1000;
 /// Between a fork's `exec` of the image and its new board, there is no sign of it.
 constexpr int lingerMilliseconds = 200;
 

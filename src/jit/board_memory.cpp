@@ -1,5 +1,7 @@
 #include "jit/board_memory.h"
 
+#include "support/bytes.h"
+
 #include <llvm/ExecutionEngine/JITLink/JITLink.h>
 
 namespace cairn::jit {
@@ -124,8 +126,7 @@ public:
     if (code.size() != 0) {
       const std::vector frames(code.size() / codeGranule, frameOf(code_));
       const uint64_t first = (code.start - runtime::area::code.start) / codeGranule;
-      board.write(runtime::area::frames.start + first * sizeof(runtime::Frame),
-                  {reinterpret_cast<const char*>(frames.data()), frames.size() * sizeof frames[0]});
+      board.write(runtime::area::frames.start + first * sizeof(runtime::Frame), bytesOfAll(frames));
       board.write(code.start, contentsOf(code_, code));
       memory_.allocations_[code.start] = allocation_;
     }

@@ -63,13 +63,16 @@ Expected<std::shared_ptr<Program>> Builder::build(const Versions& versions,
     mayLoseMembers &= findings.hasLostNames;
   }
 
-  CAIRN_ASSIGN(Parts parts, gather(versions, setting_.plan.isWhole, !mayLoseMembers));
+  CAIRN_ASSIGN(Parts parts, gather(versions, setting_.plan.isWhole));
+  if (!parts.isWhole && !mayLoseMembers) {
+    CAIRN_ASSIGN(parts.bodies, bodiesFor(versions));
+  }
   Expected<Linked> linked = link(parts);
   // Whole objects may link where the optimiser or the linker drops a reference. If they do not,
   // the messages are those of a native build.
   if (!linked && !parts.isWhole) {
     llvm::consumeError(linked.takeError());
-    CAIRN_ASSIGN(parts, gather(versions, /*isWhole=*/true, false));
+    CAIRN_ASSIGN(parts, gather(versions, /*isWhole=*/true));
     linked = link(parts);
   }
   if (!linked)
@@ -79,16 +82,13 @@ Expected<std::shared_ptr<Program>> Builder::build(const Versions& versions,
                                             std::move(parts.bodies), versions);
 }
 
-Expected<Parts> Builder::gather(const Versions& versions, bool isWhole, bool withBodies) {
+Expected<Parts> Builder::gather(const Versions& versions, bool isWhole) {
   Parts parts{.products = productsOf(versions), .isWhole = isWhole};
   for (const std::shared_ptr<Version>& version : versions) {
     Expected<std::string> object = version->object(isWhole);
     if (!object)
       return makeError("cairn: " + version->source().name + ": " + toString(object.takeError()));
     parts.objects.push_back(std::move(*object));
-  }
-  if (withBodies && !isWhole) {
-    CAIRN_ASSIGN(parts.bodies, bodiesFor(versions));
   }
   return parts;
 }
@@ -166,10 +166,13 @@ ImageRecord Builder::keep(const Parts& parts, const Linked& linked) {
 }
 
 Expected<std::optional<Parts>> Builder::findUnbaked(const Versions& versions) {
-  CAIRN_ASSIGN(const std::vector<BakedBody> bodies, bodiesFor(versions));
+  CAIRN_ASSIGN(std::vector<BakedBody> bodies, bodiesFor(versions));
   if (latest_.products == productsOf(versions) && (latest_.isWhole || latest_.bodies == bodies))
     return std::nullopt;
-  return gather(versions, latest_.isWhole, /*withBodies=*/true);
+  CAIRN_ASSIGN(Parts parts, gather(versions, latest_.isWhole));
+  if (!parts.isWhole)
+    parts.bodies = std::move(bodies);
+  return parts;
 }
 
 Error Builder::bake(Parts parts) {

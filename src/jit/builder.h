@@ -38,7 +38,8 @@ public:
   void flush();
 
 private:
-  Expected<Parts> gather(const Versions& versions, bool isWhole, bool withBodies);
+  /// With no bodies.
+  Expected<Parts> gather(const Versions& versions, bool isWhole);
   Expected<std::vector<BakedBody>> bodiesFor(const Versions& versions);
   /// Leaves out the bodies that do not fit.
   Expected<Linked> link(Parts& parts);

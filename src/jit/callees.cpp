@@ -1,7 +1,8 @@
 #include "jit/callees.h"
 
+#include "ir/loops.h"
+
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/DebugInfoMetadata.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
@@ -19,12 +20,6 @@ bool dependsOnItsFrame(const llvm::Instruction& instruction) {
   return call != nullptr &&
          llvm::is_contained({llvm::Intrinsic::returnaddress, llvm::Intrinsic::frameaddress},
                             call->getIntrinsicID());
-}
-
-bool hasLoop(const llvm::Function* function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> edges;
-  llvm::FindFunctionBackedges(*function, edges);
-  return !edges.empty();
 }
 
 bool isOfTheSystem(const llvm::Function& function) {
@@ -68,7 +63,8 @@ std::vector<const llvm::Function*> chooseCallees(const PreparedModule& prepared,
   };
   std::vector<const llvm::Function*> callees = choose(/*mayBeEdited=*/true);
   // A loop that is under way must reach the new code of what it calls.
-  if (prepared.isWatched && (hasLoop(&root) || llvm::any_of(callees, hasLoop)))
+  if (prepared.isWatched &&
+      (ir::hasLoop(root) || llvm::any_of(llvm::make_pointee_range(callees), ir::hasLoop)))
     return choose(/*mayBeEdited=*/false);
   return callees;
 }

@@ -1,11 +1,11 @@
 #include "jit/compiler.h"
 
 #include "fragments/object_emitter.h"
+#include "ir/error_collector.h"
+#include "ir/passes.h"
 #include "jit/prepared_module.h"
 
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Passes/PassBuilder.h>
 #include <llvm/Passes/StandardInstrumentations.h>
@@ -33,22 +33,6 @@ llvm::OptimizationLevel pipelineOf(Level level) {
   return std::array{OptimizationLevel::O0, OptimizationLevel::O0, OptimizationLevel::O1,
                     OptimizationLevel::O2, OptimizationLevel::O3, OptimizationLevel::Os,
                     OptimizationLevel::Oz}[static_cast<size_t>(level)];
-}
-
-/// Runs `work`, and gives what LLVM found wrong meanwhile. Left alone, it would end the process.
-Error collectErrors(llvm::LLVMContext& context, function_ref<void()> work) {
-  std::string errors;
-  context.setDiagnosticHandlerCallBack(
-      [](const llvm::DiagnosticInfo* info, void* text) {
-        llvm::raw_string_ostream out(*static_cast<std::string*>(text));
-        llvm::DiagnosticPrinterRawOStream printer(out);
-        if (info->getSeverity() == llvm::DS_Error)
-          info->print(printer);
-      },
-      &errors);
-  work();
-  context.setDiagnosticHandlerCallBack(nullptr);
-  return errors.empty() ? Error::success() : makeError(StringRef(errors).rtrim());
 }
 
 } // namespace
@@ -92,35 +76,28 @@ Error Compiler::optimize(llvm::Module& module, Level level) {
   tuning.LoopUnrolling = tuning.LoopInterleaving = tuning.SLPVectorization =
       pipeline.getSpeedupLevel() > 1;
   tuning.LoopVectorization = tuning.LoopUnrolling && level != Level::Oz;
-  llvm::LoopAnalysisManager loops;
-  llvm::FunctionAnalysisManager functions;
-  llvm::CGSCCAnalysisManager groups;
-  llvm::ModuleAnalysisManager modules;
+  ir::Analyses analyses;
   llvm::PassInstrumentationCallbacks callbacks;
   llvm::OptNoneInstrumentation optNone(/*DebugLogging=*/false);
   optNone.registerCallbacks(callbacks);
   llvm::PassBuilder builder(machine->target.get(), tuning, std::nullopt, &callbacks);
-  builder.registerModuleAnalyses(modules);
-  builder.registerCGSCCAnalyses(groups);
-  builder.registerFunctionAnalyses(functions);
-  builder.registerLoopAnalyses(loops);
-  builder.crossRegisterProxies(loops, functions, groups, modules);
-  return collectErrors(module.getContext(), [&] {
-    builder.buildPerModuleDefaultPipeline(pipeline).run(module, modules);
-  });
+  analyses.takeFrom(builder);
+  const ir::ErrorCollector errors(module.getContext());
+  analyses.run(builder.buildPerModuleDefaultPipeline(pipeline), module);
+  return errors.check();
 }
 
 Expected<std::string> Compiler::emit(llvm::Module& module, Level level, Sections sections) {
   CAIRN_ASSIGN(Machine * machine, machineFor(module, level));
   llvm::TargetOptions& options = machine->target->Options;
   options.FunctionSections = options.DataSections = sections == Sections::PerSymbol;
-  std::optional<Expected<std::string>> object;
-  if (Error error = collectErrors(module.getContext(),
-                                  [&] { object.emplace(machine->emitter.emit(module)); })) {
+  const ir::ErrorCollector errors(module.getContext());
+  Expected<std::string> object = machine->emitter.emit(module);
+  if (Error error = errors.check()) {
     machines_.clear(); // They are not reset after an error.
-    return llvm::joinErrors(std::move(error), object->takeError());
+    return llvm::joinErrors(std::move(error), object.takeError());
   }
-  return std::move(*object);
+  return object;
 }
 
 Expected<std::string> Compiler::compile(llvm::Module& unit, Level level) {

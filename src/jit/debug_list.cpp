@@ -1,5 +1,7 @@
 #include "jit/debug_list.h"
 
+#include "support/bytes.h"
+
 #include <llvm/Object/ELF.h>
 
 namespace cairn::jit {
@@ -22,7 +24,7 @@ uint64_t DebugList::add(std::string object, uint64_t code) {
     return 0;
   noteAddress(object, code);
   const DebugEntry entry{.object = room->start + sizeof entry, .size = object.size()};
-  board_.write(room->start, object.insert(0, reinterpret_cast<const char*>(&entry), sizeof entry));
+  board_.write(room->start, object.insert(0, bytesOf(entry)));
   entries_[room->start] = {*room};
   join(room->start, first_);
   join(0, room->start);

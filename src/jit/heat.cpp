@@ -1,9 +1,9 @@
 #include "jit/heat.h"
 
+#include "ir/loops.h"
 #include "runtime/board.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/IRBuilder.h>
 #include <llvm/IR/Module.h>
 #include <llvm/Transforms/Utils/BasicBlockUtils.h>
@@ -21,9 +21,7 @@ llvm::SetVector<llvm::Instruction*> placesToCount(llvm::Function& body) {
       start = instruction.getNextNode();
   places.insert(start);
 
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> edges;
-  llvm::FindFunctionBackedges(body, edges);
-  for (const auto& [from, to] : edges)
+  for (const auto& [from, to] : ir::backEdgesOf(body))
     places.insert(&*const_cast<llvm::BasicBlock*>(to)->getFirstInsertionPt());
   return places;
 }

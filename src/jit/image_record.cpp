@@ -1,7 +1,7 @@
 #include "jit/image_record.h"
 
+#include "job/claim.h"
 #include "recipe/scratch.h"
-#include "runtime/local_host.h"
 
 #include <llvm/Support/Endian.h>
 
@@ -40,7 +40,11 @@ Expected<std::optional<std::string>> findChangedInput(Workspace& space, const Pl
   return std::nullopt;
 }
 
-std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key) {
+std::optional<ImageRecord> findImage(Workspace& space, const Settings& settings, const Plan& plan,
+                                     const ActionKey& key) {
+  awaitBackground(settings.folder, key);
+  if (settings.recache || settings.disable)
+    return std::nullopt;
   auto record = find<ImageRecord>(space.store, key);
   if (!record || record->products.size() != plan.sources.size())
     return std::nullopt;
@@ -64,13 +68,6 @@ void takeShortcuts(std::string& image, ArrayRef<Shortcut> shortcuts) {
   for (const Shortcut& shortcut : shortcuts)
     if (shortcut.offset + sizeof shortcut.distance <= image.size())
       llvm::support::endian::write32le(&image[shortcut.offset], shortcut.distance);
-}
-
-Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files) {
-  for (const runtime::Launch::File& file : files)
-    if (!runtime::placeFile(folder, file))
-      return systemError("cannot write " + folder + "/" + file.name);
-  return Error::success();
 }
 
 } // namespace cairn::jit

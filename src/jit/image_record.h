@@ -4,6 +4,7 @@
 
 #include "jit/plan.h"
 #include "job/schema.h"
+#include "job/settings.h"
 #include "runtime/host.h"
 
 namespace cairn::jit {
@@ -59,12 +60,12 @@ ActionKey imageKey(const Plan& plan, const ObjectId& jit);
 Expected<std::optional<std::string>> findChangedInput(Workspace& space, const Plan& plan,
                                                       const ActionKey& key,
                                                       const ImageRecord& record);
-/// Nothing unless the facts of its links hold.
-std::optional<ImageRecord> findImage(Workspace& space, const Plan& plan, const ActionKey& key);
+/// Nothing unless the facts of its links hold. It waits for a run that is still storing one.
+std::optional<ImageRecord> findImage(Workspace& space, const Settings& settings, const Plan& plan,
+                                     const ActionKey& key);
 
 Expected<std::vector<runtime::Launch::File>> loadFiles(Store& store, const ImageRecord& record);
 void takeShortcuts(std::string& image, ArrayRef<Shortcut> shortcuts);
-Error placeFiles(const std::string& folder, ArrayRef<runtime::Launch::File> files);
 
 } // namespace cairn::jit
 

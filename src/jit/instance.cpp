@@ -81,8 +81,8 @@ Error Instance::serve(Request& request, Mail mail, uint64_t value) {
     CAIRN_ASSIGN(const uint64_t debugEntry, supplyBody(request, value));
     request.answer(Mail::Done, debugEntry);
   } else if (mail == Mail::Found) {
-    request.answer(Mail::Done,
-                   0); // It came late. The program goes back to the stub and asks again.
+    // It came late. The program goes back to the stub and asks again.
+    request.answer(Mail::Done, 0);
   } else if (mail == Mail::IsHot) {
     board_->post(request.box(), Mail::Empty);
     if (const auto name = orNothing(functionAt(value)))

@@ -1,38 +1,22 @@
 #include "jit/laziness.h"
 
+#include "ir/assembly.h"
 #include "jit/stubs.h"
 
 #include <llvm/ADT/SetVector.h>
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
 namespace cairn::jit {
 namespace {
 
-const llvm::InlineAsm* assemblyOf(const llvm::Instruction& instruction) {
-  const auto* call = llvm::dyn_cast<llvm::CallBase>(&instruction);
-  return call ? llvm::dyn_cast<llvm::InlineAsm>(call->getCalledOperand()) : nullptr;
-}
-
-std::vector<StringRef> wordsOf(StringRef assembly) {
-  const auto isInWord = [](char letter) { return llvm::isAlnum(letter) || letter == '_'; };
-  std::vector<StringRef> words;
-  while (!(assembly = assembly.drop_until(isInWord)).empty()) {
-    words.push_back(assembly.take_while(isInWord));
-    assembly = assembly.drop_while(isInWord);
-  }
-  return words;
-}
-
 /// Directives, labels and symbols reach beyond one body.
 bool reachesOut(const llvm::Instruction& call, StringRef assembly) {
   const llvm::Module& module = *call.getModule();
   return assembly.contains('.') || assembly.contains('@') ||
          assembly.count(':') > assembly.count("${") ||
-         llvm::any_of(wordsOf(assembly),
+         llvm::any_of(ir::wordsOf(assembly),
                       [&](StringRef word) { return module.getNamedValue(word) != nullptr; }) ||
          llvm::any_of(call.operands(), [](const llvm::Use& operand) {
            return llvm::isa<llvm::GlobalValue, llvm::ConstantExpr>(operand);
@@ -111,26 +95,23 @@ bool suitsStub(const llvm::Function& function) {
 } // namespace
 
 bool isTiedByAssembly(const llvm::Module& module) {
-  // libstdc++'s <iostream> has a `.globl`, to make the linker take its initialiser.
-  for (StringRef line : llvm::split(module.getModuleInlineAsm(), '\n'))
-    if (line = line.trim(); !line.empty() && (!line.starts_with(".globl") || line.contains(';')))
-      return true;
+  if (ir::hasTopLevelAssembly(module))
+    return true;
   const auto isStatic = [&](StringRef word) {
     const llvm::GlobalValue* global = module.getNamedValue(word);
     return global != nullptr && global->hasLocalLinkage();
   };
   for (const llvm::Function& function : module)
     for (const llvm::Instruction& instruction : llvm::instructions(function))
-      if (const llvm::InlineAsm* code = assemblyOf(instruction);
-          code && llvm::any_of(wordsOf(code->getAsmString()), isStatic))
+      if (llvm::any_of(ir::wordsOf(ir::assemblyOf(instruction).value_or("")), isStatic))
         return true;
   return false;
 }
 
 void findLazyFunctions(PreparedModule& prepared) {
   const auto isFixing = [](const llvm::Instruction& instruction) {
-    const llvm::InlineAsm* code = assemblyOf(instruction);
-    return code != nullptr && reachesOut(instruction, code->getAsmString());
+    const std::optional<StringRef> code = ir::assemblyOf(instruction);
+    return code && reachesOut(instruction, *code);
   };
   for (const llvm::Function& function : *prepared.ir.module) {
     if (function.isDeclarationForLinker() || !suitsStub(function) ||

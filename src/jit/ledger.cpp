@@ -31,7 +31,7 @@ bool hasMoved(const Trait& lambda, const Outline& before, const Outline& after) 
 }
 
 /// One that has only come or gone does no harm.
-std::optional<std::string> findChangedTrait(const Outline& before, const Outline& after) {
+std::optional<Trait> findChangedTrait(const Outline& before, const Outline& after) {
   const Values old = valuesOf(before), current = valuesOf(after);
   // In their own order, since types explain the changes of code that follow from them.
   for (const Trait& trait : after.traits) {
@@ -41,7 +41,7 @@ std::optional<std::string> findChangedTrait(const Outline& before, const Outline
     if (trait.lambda.empty() ? !known->second.contains(trait.value) &&
                                    !std::ranges::includes(current.at(trait.subject), known->second)
                              : hasMoved(trait, before, after))
-      return trait.subject + " has changed";
+      return trait;
   }
   return std::nullopt;
 }
@@ -76,6 +76,13 @@ void judgeNew(const Symbol& symbol, const Image& image, Findings& findings) {
 }
 
 } // namespace
+
+std::optional<std::string> Findings::reasonToRestart() const {
+  // A new layout shows in variables too, but a new value of a variable also shows in code.
+  if (hazard && (hazard->isLayout || !obstacle))
+    return hazard->subject + " has changed";
+  return obstacle;
+}
 
 void compare(const Outline& before, const Outline& after, StringRef source, const Image& image,
              Findings& findings) {

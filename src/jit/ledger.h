@@ -9,8 +9,8 @@ namespace cairn::jit {
 struct Findings {
   /// Why the image cannot take them.
   std::optional<std::string> obstacle;
-  /// Why a running program cannot, although a new one could.
-  std::optional<std::string> hazard;
+  /// One that has changed, so that a running program cannot, although a new one could.
+  std::optional<Trait> hazard;
   // What only a link can judge.
   std::vector<std::string> newImports;
   std::vector<std::string> newDefinitions;
@@ -24,6 +24,8 @@ struct Findings {
   bool needsLink() const {
     return obstacle || !newImports.empty() || !newDefinitions.empty() || hasLostNames;
   }
+  /// The obstacle or the hazard, whichever says more.
+  std::optional<std::string> reasonToRestart() const;
 };
 
 /// `before` has all that the program knows of the source, even what is no longer in it.

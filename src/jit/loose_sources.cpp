@@ -36,14 +36,12 @@ bool isForLinker(const Arg& option) {
 
 /// One list of flags serves C and C++, so each gets only its own -std.
 Expected<Command> compileOf(const Command& driver, const LooseSource& source, bool isMixed) {
-  const auto respelling = [&](const Arg& option) -> std::optional<Words> {
+  const auto isDropped = [&](const Arg& option) {
     const bool isOtherStandard = isMixed && isAny(option, {OPT_std_EQ}) &&
                                  StringRef(option.getValue()).contains("++") != source.isCxx();
-    if (isOtherStandard || isForLinker(option) || isAny(option, {OPT_x}))
-      return Words();
-    return std::nullopt;
+    return isOtherStandard || isForLinker(option) || isAny(option, {OPT_x});
   };
-  CAIRN_ASSIGN(Command compile, respell(driver, respelling));
+  CAIRN_ASSIGN(Command compile, withoutOptions(driver, isDropped));
   if (!source.language.empty())
     llvm::append_values(compile.arguments, "-x", source.language);
   llvm::append_values(compile.arguments, "-c", source.path);
@@ -64,8 +62,7 @@ void addFlags(Recipe& recipe, const Words& compileFlags, const Words& linkFlags)
 /// Edits to their sources would otherwise seem to be ignored.
 void warnOfUnknownObjects(const Recipe& recipe) {
   const auto warn = [](const Twine& object) {
-    printError(
-        ("cairn: " + object + " was not compiled through cairn, and is linked as it is\n").str());
+    printMessage(object + " was not compiled through cairn, and is linked as it is");
   };
   for (const StringRef word : recipe.link.arguments) {
     const auto isNamed = [&](const Recipe::Input& input) {
@@ -89,12 +86,10 @@ Expected<Recipe> recipeOfProgram(Workspace& space, const Command& driver, const 
   if (recipe.inputs.empty())
     return makeError("none of the objects of " + path +
                      " was compiled through cairn, so its sources are not known; compile them with "
-                     "cairn before the compiler, one to a command");
+                     "cairn before the compiler");
   warnOfUnknownObjects(recipe);
   const auto flagsWithout = [&](function_ref<bool(const Arg&)> isDropped) -> Expected<Words> {
-    CAIRN_ASSIGN(const Command kept, respell(driver, [&](const Arg& option) {
-                   return isDropped(option) ? std::optional(Words()) : std::nullopt;
-                 }));
+    CAIRN_ASSIGN(const Command kept, withoutOptions(driver, isDropped));
     return Words(kept.arguments.begin() + 1, kept.arguments.end());
   };
   CAIRN_ASSIGN(const Words compileFlags, flagsWithout(isForLinker));
@@ -132,9 +127,8 @@ Expected<Recipe> recipeOf(Workspace& space, const Command& driver) {
   const bool hasCxx = llvm::any_of(inputs, std::mem_fn(&LooseSource::isCxx));
   const bool isMixed = hasCxx && !llvm::all_of(inputs, std::mem_fn(&LooseSource::isCxx));
   Recipe recipe;
-  CAIRN_ASSIGN(recipe.link, respell(driver, [](const Arg& option) {
-                 return isAny(option, {OPT_x}) ? std::optional(Words()) : std::nullopt;
-               }));
+  CAIRN_ASSIGN(recipe.link,
+               withoutOptions(driver, [](const Arg& option) { return isAny(option, {OPT_x}); }));
   llvm::append_values(recipe.link.arguments, "-o",
                       llvm::sys::path::stem(inputs.front().path).str());
   if (hasCxx)

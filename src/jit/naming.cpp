@@ -1,8 +1,8 @@
 #include "jit/naming.h"
 
+#include "ir/names.h"
 #include "jit/prepared_module.h"
 
-#include <llvm/ADT/StringExtras.h>
 #include <llvm/Demangle/Demangle.h>
 #include <llvm/IR/Constants.h>
 #include <llvm/IR/Operator.h>
@@ -33,12 +33,6 @@ bool couldBeLiteral(const llvm::GlobalValue& global) {
   const auto* variable = llvm::dyn_cast<llvm::GlobalVariable>(&global);
   return variable != nullptr && variable->hasPrivateLinkage() && variable->isConstant() &&
          variable->hasGlobalUnnamedAddr() && !variable->hasSection();
-}
-
-/// Clang tells equal names apart by a number that counts through the whole file.
-StringRef withoutNumber(StringRef name) {
-  const auto [base, number] = name.rsplit('.');
-  return !number.empty() && llvm::all_of(number, llvm::isDigit) ? base : name;
 }
 
 void expose(llvm::GlobalValue& global, llvm::GlobalValue::LinkageTypes linkage) {
@@ -78,7 +72,7 @@ bool isSettled(const llvm::Constant& constant, const llvm::DenseSet<llvm::Global
 void giveLastingNames(PreparedModule& prepared) {
   llvm::StringMap<unsigned> occurrences;
   const auto nameStatic = [&](llvm::GlobalValue& global) {
-    const std::string base = withoutNumber(global.getName()).str();
+    const std::string base = ir::withoutNumber(global.getName()).str();
     global.setName(base + "." + Twine(occurrences[base]++) + "." + prepared.tag);
     if (!prepared.isLabelTable(global))
       expose(global, llvm::GlobalValue::ExternalLinkage);
@@ -145,8 +139,8 @@ std::string displayName(StringRef symbol) {
   // What cairn adds begins with a number or is one of these suffixes.
   symbol.consume_back(bodySuffix);
   symbol.consume_back(accessorSuffix);
-  if (const StringRef numbered = symbol.rsplit('.').first; withoutNumber(numbered) != numbered)
-    symbol = withoutNumber(numbered);
+  if (const StringRef numbered = symbol.rsplit('.').first; ir::withoutNumber(numbered) != numbered)
+    symbol = ir::withoutNumber(numbered);
   return llvm::demangle(symbol);
 }
 

@@ -18,8 +18,11 @@ struct Trait {
   Digest value;
   /// For lambdas, whose symbols are numbered by their order: the one that `value` is the code of.
   std::string lambda;
+  bool isLayout = false;
 
-  static auto fields(auto& self) { return std::tie(self.subject, self.value, self.lambda); }
+  static auto fields(auto& self) {
+    return std::tie(self.subject, self.value, self.lambda, self.isLayout);
+  }
 };
 
 struct Outline {

@@ -4,7 +4,6 @@
 #include "job/compile_plan.h"
 #include "job/driver_options.h"
 #include "job/keys.h"
-#include "job/report.h"
 #include "recipe/respell.h"
 #include "runtime/board.h"
 
@@ -52,12 +51,6 @@ constexpr auto renamingFlags = std::to_array<StringRef>({"wrap", "defsym", "scri
 /// An image keeps its symbols and all of its libraries.
 constexpr auto droppedLinkerFlags = std::to_array<StringRef>(
     {"s", "strip-all", "x", "discard-all", "S", "strip-debug", "as-needed", "pie"});
-
-bool hasFlag(const Command& command, ArrayRef<StringRef> prefixes) {
-  return llvm::any_of(command.arguments, [&](StringRef word) {
-    return llvm::any_of(prefixes, [&](StringRef prefix) { return word.starts_with(prefix); });
-  });
-}
 
 Level levelOf(const InputArgList& options) {
   const Arg* flag = options.getLastArg(OPT_O_Group);
@@ -115,11 +108,9 @@ private:
       return makeError("'cairn run' supports only 64-bit programs for Linux on x86_64 and aarch64");
     if (architecture_ == "x86_64")
       return Error::success();
-    CAIRN_ASSIGN(plan_.foreignDriver, respell(link, [](const Arg& option) {
-                   return isAny(option, {OPT_target, OPT__sysroot_EQ, OPT_gcc_toolchain,
-                                         OPT_gcc_install_dir_EQ, OPT_gcc_triple_EQ})
-                              ? std::nullopt
-                              : std::optional(Words());
+    CAIRN_ASSIGN(plan_.foreignDriver, withoutOptions(link, [](const Arg& option) {
+                   return !isAny(option, {OPT_target, OPT__sysroot_EQ, OPT_gcc_toolchain,
+                                          OPT_gcc_install_dir_EQ, OPT_gcc_triple_EQ});
                  }));
     plan_.foreignDriver.program = plan_.foreignDriver.arguments.front() = request_.clang;
     return Error::success();
@@ -140,7 +131,7 @@ private:
     Plan::Source source{.name = options.getLastArgValue(OPT_INPUT).str(),
                         .level = levelOf(options)};
     // Its importers read the module that the build made.
-    if (hasFlag(recorded.command, {"-fmodule-output"}))
+    if (findFlag(recorded.command, {"-fmodule-output"}))
       if (const auto changed = findChangedSource(space_, recorded))
         return makeError(*changed + " is part of a module's interface and has changed; build the "
                                     "program again first");
@@ -150,7 +141,7 @@ private:
                             options.getLastArgValue(OPT_x).starts_with("assembler");
     if (isOurs)
       compile.arguments.emplace_back("-Qunused-arguments");
-    if (mayBeLazy && isOurs && !isAssembly && !hasFlag(compile, backendFlags)) {
+    if (mayBeLazy && isOurs && !isAssembly && !findFlag(compile, backendFlags)) {
       source.form = request_.watch && !wantsVariables_ ? Form::SurveyedBitcode : Form::Bitcode;
       // These would put a checksum of the file, and numbers that run through it, into each key.
       llvm::append_values(compile.arguments, "-emit-llvm", "-Xclang", "-disable-llvm-passes",
@@ -206,8 +197,7 @@ private:
   /// Makes a link one by lld, whose output finds the other outputs beside it.
   Error adapt(Command& link, const Command& original) {
     const std::string origin =
-        llvm::sys::path::parent_path(
-            absoluteOutput(original.directory, mainOutputOf(original.arguments)))
+        llvm::sys::path::parent_path(pathFrom(original.directory, mainOutputOf(original.arguments)))
             .str();
     const auto respelling = [&](const Arg& option) -> std::optional<Words> {
       if (isAny(option, {OPT_s, OPT_static, OPT_static_pie, OPT_static_libgcc, OPT_pie, OPT_flto,
@@ -275,6 +265,8 @@ private:
 } // namespace
 
 std::string Plan::Source::tag() const { return "s" + quickKey(compile).digest.hex().substr(0, 12); }
+
+std::string Plan::Source::path() const { return pathFrom(compile.directory, name); }
 
 std::vector<Command> Plan::compiles() const {
   std::vector<Command> commands;

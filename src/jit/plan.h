@@ -42,6 +42,7 @@ struct Plan {
 
     /// Tells it from the plan's other sources, whatever they are.
     std::string tag() const;
+    std::string path() const;
     bool operator==(const Source&) const = default;
     static auto fields(auto& self) {
       return std::tie(self.name, self.compile, self.form, self.level);

@@ -1,11 +1,11 @@
 #include "jit/plan_linker.h"
 
 #include "job/outputs.h"
+#include "recipe/archives.h"
 #include "recipe/scratch.h"
 #include "trace/traced_executor.h"
 
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ArchiveWriter.h>
 #include <llvm/Object/ELF.h>
 #include <llvm/Support/Path.h>
 
@@ -14,15 +14,6 @@ namespace {
 
 using llvm::NewArchiveMember;
 using llvm::sys::path::filename;
-
-Expected<std::string> packArchive(ArrayRef<NewArchiveMember> members) {
-  // lld reads each member's own symbols.
-  CAIRN_ASSIGN(const auto archive,
-               llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NoSymtab,
-                                          llvm::object::Archive::K_GNU, /*Deterministic=*/true,
-                                          /*Thin=*/false));
-  return archive->getBuffer().str();
-}
 
 class PlanLinker {
 public:

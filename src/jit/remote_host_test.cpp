@@ -49,12 +49,13 @@ struct Compiler : Host::Observer {
     std::promise<int> status;
   };
 
-  std::deque<Life> lives; ///< Its programs, the current one last.
+  std::deque<Life> lives; ///< Its programs.
+  std::atomic<Life*> current = nullptr;
   std::promise<std::string> loss;
 
   void attached(const std::shared_ptr<Board>& board) override {
     board->release();
-    lives.back().board.set_value(board);
+    current.load()->board.set_value(board);
   }
   void rang(Board& board) override {
     constexpr uint64_t place = area::desk.start + offsetof(Desk, mailboxes);
@@ -67,8 +68,8 @@ struct Compiler : Host::Observer {
     board.publish(box.value - slotDistance, area::code.start + offset);
     board.post(place, Mail::Done);
   }
-  void detached(Board&) override { lives.back().detachment.set_value(); }
-  void ended(int status) override { lives.back().status.set_value(status); }
+  void detached(Board&) override { current.load()->detachment.set_value(); }
+  void ended(int status) override { current.load()->status.set_value(status); }
   void lost(const std::string& cause) override { loss.set_value(cause); }
 };
 
@@ -101,6 +102,7 @@ protected:
   Compiler::Life& start(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), "");
     Compiler::Life& life = compiler.lives.emplace_back();
+    compiler.current = &life;
     EXPECT_EQ(host->start({{{"guest", must(readFile(CAIRN_GUEST))}}, arguments}), std::nullopt);
     return life;
   }

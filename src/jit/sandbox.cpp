@@ -2,6 +2,7 @@
 // and a seccomp filter closes the ways out that they leave.
 #include "jit/agent_host.h"
 #include "jit/agent_program.h"
+#include "rebase/move.h"
 #include "runtime/wire.h"
 
 #include <linux/audit.h>
@@ -63,17 +64,6 @@ constexpr const char* libraryPaths[] = {
 constexpr const char* agentPath = "/.cairn/agent";
 constexpr const char* agentFolder = "/.cairn/run";
 
-bool isInside(StringRef path, StringRef folder) {
-  return path.consume_front(folder) && (path.empty() || path.front() == '/');
-}
-
-Expected<Fd> fileHolding(StringRef bytes) {
-  CAIRN_ASSIGN(Fd file, memoryFile("cairn-sandbox"));
-  CAIRN_TRY(writeAll(file.get(), bytes));
-  ::lseek(file.get(), 0, SEEK_SET);
-  return file;
-}
-
 /// bubblewrap's options for what is in sight. Later mounts cover earlier ones.
 Expected<std::vector<std::string>> viewOf(const std::string& project, const std::string& directory,
                                           ArrayRef<std::string> hidden) {
@@ -89,13 +79,13 @@ Expected<std::vector<std::string>> viewOf(const std::string& project, const std:
   llvm::append_values(words, "--ro-bind", *root, *root);
   std::vector<std::string> covered;
   for (const std::string& folder : hidden)
-    if (const auto path = realPath(folder); path && isInside(*path, *root))
+    if (const auto path = realPath(folder); path && rebase::isUnder(*path, *root))
       covered.push_back(*path);
   llvm::sort(covered);
   for (const std::string& path : llvm::reverse(covered))
     llvm::append_values(words, "--tmpfs", path, "--remount-ro", path);
   const std::string start = realPath(directory).value_or("");
-  llvm::append_values(words, "--chdir", isInside(start, *root) ? start : *root);
+  llvm::append_values(words, "--chdir", rebase::isUnder(start, *root) ? start : *root);
   return words;
 }
 
@@ -109,9 +99,10 @@ makeSandbox(const std::string& project, const std::string& directory, ArrayRef<s
     return makeError("--sandbox needs bwrap, which is not on PATH; install bubblewrap");
   CAIRN_ASSIGN(const std::vector<std::string> view, viewOf(project, directory, hidden));
   CAIRN_ASSIGN(const std::string program, agentProgram(agent));
-  CAIRN_ASSIGN(const Fd programFile, fileHolding(program));
+  CAIRN_ASSIGN(const Fd programFile, memoryFile("cairn-sandbox", program));
   CAIRN_ASSIGN(const Fd filter,
-               fileHolding(runtime::rawBytes(systemCallFilter, std::size(systemCallFilter))));
+               memoryFile("cairn-sandbox",
+                          runtime::rawBytes(systemCallFilter, std::size(systemCallFilter))));
   // bubblewrap's own process is in sight too, so it gets neither the environment nor the terminal.
   CAIRN_ASSIGN(const Fd complaints, memoryFile("cairn-sandbox"));
   runtime::Child::Spec spec{.program = *bubblewrap,

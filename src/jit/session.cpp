@@ -13,8 +13,6 @@ Session::Session(const Invocation& invocation, const Settings& settings, Workspa
                invocation.image),
       versions_(invocation.plan.sources.size()) {}
 
-Session::~Session() = default;
-
 void Session::take(SourceIndex source, Product product, bool isNew) {
   const std::scoped_lock lock(mutex_);
   std::shared_ptr<Version>& version = versions_[source];
@@ -72,11 +70,8 @@ Expected<Session::Reload> Session::reload() {
 
 Expected<std::optional<std::string>> Session::tryLink(const Findings& findings) {
   CAIRN_ASSIGN(const std::shared_ptr<Program> trial, builder_.build(versions_, std::nullopt));
-  if (findings.obstacle || findings.hazard) {
-    // A new layout shows in variables too, but a new value of a variable also shows in code.
-    const bool isOfType = findings.hazard && StringRef(*findings.hazard).starts_with("the layout");
-    return isOfType || !findings.obstacle ? findings.hazard : findings.obstacle;
-  }
+  if (std::optional<std::string> reason = findings.reasonToRestart())
+    return reason;
   if (trial->record().isWhole)
     return "it links only when it is compiled as a whole";
   CAIRN_ASSIGN(const Image* running, program_->image());

@@ -8,6 +8,9 @@
 
 namespace cairn::jit {
 
+/// The time between two calls of `Session::tidy`.
+constexpr int tidyMilliseconds = 1000;
+
 /// The host's threads use it as an observer. All else is for one other thread.
 class Session final : public runtime::Host::Observer {
 public:
@@ -23,7 +26,6 @@ public:
   };
 
   Session(const Invocation& invocation, const Settings& settings, Workspace& space);
-  ~Session() override;
 
   /// Notes a source's product. With `isNew` it is made ready for a link at once.
   void take(SourceIndex source, Product product, bool isNew);

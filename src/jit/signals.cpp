@@ -1,5 +1,7 @@
 #include "jit/signals.h"
 
+#include "trace/attended_run.h"
+
 #include <csignal>
 
 #include <sys/resource.h>
@@ -9,7 +11,6 @@
 namespace cairn::jit {
 namespace {
 
-constexpr std::array endingSignals{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 constexpr std::array otherSignals{SIGUSR1, SIGUSR2, SIGALRM, SIGWINCH};
 
 int pipeInput = -1;

@@ -1,11 +1,9 @@
 #include "jit/start.h"
 
-#include "job/claim.h"
+#include "jit/image_folder.h"
 #include "job/outputs.h"
-#include "job/report.h"
 #include "recipe/compiles.h"
 #include "recipe/scratch.h"
-#include "runtime/local_host.h"
 #include "support/channel.h"
 
 #include <csignal>
@@ -18,21 +16,15 @@ namespace {
 
 std::string jitIn(const std::string& privateFolder) { return privateFolder + "/cairn-jit"; }
 
-Expected<Fd> fileWith(StringRef bytes) {
-  CAIRN_ASSIGN(Fd file, memoryFile("cairn"));
-  CAIRN_TRY(writeAll(file.get(), bytes));
-  return file;
-}
-
 Error becomeSupervisor(const Invocation& invocation) {
-  CAIRN_ASSIGN(const Fd file, fileWith(encode(invocation)));
+  CAIRN_ASSIGN(const Fd file, memoryFile("cairn", encode(invocation)));
   ::fcntl(file.get(), F_SETFD, 0);
   return replaceProcess(jitIn(invocation.privateFolder), {"cairn-jit", std::to_string(file.get())});
 }
 
 /// It must not be a child of the program, which may wait for all of those, nor hold its streams.
 Error startInBackground(const Invocation& invocation) {
-  CAIRN_ASSIGN(const Fd file, fileWith(encode(invocation)));
+  CAIRN_ASSIGN(const Fd file, memoryFile("cairn", encode(invocation)));
   CAIRN_ASSIGN(const Fd nothing, openFile("/dev/null", O_RDWR));
   ProcessSpec spec{jitIn(invocation.privateFolder), {"cairn-jit", std::to_string(file.get())}};
   for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
@@ -65,10 +57,7 @@ std::vector<SourceIndex> orderOf(Workspace& space, const Invocation& invocation)
   if (order.empty() || !find<ImageRecord>(space.store, invocation.image))
     return order;
   const auto newest = std::ranges::max_element(order, {}, [&](SourceIndex index) {
-    const Plan::Source& source = sources[index];
-    return statPath(absoluteOutput(source.compile.directory, source.name))
-        .value_or(FileStat())
-        .changed;
+    return statPath(sources[index].path()).value_or(FileStat()).changed;
   });
   std::rotate(order.begin(), newest, newest + 1);
   return order;
@@ -91,7 +80,7 @@ Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invo
   const auto pass = [&](size_t index, const Product& product) -> Error {
     const SourceIndex source = order[index];
     products[source] = product.content;
-    CAIRN_ASSIGN(const Fd bytes, product.bytes ? fileWith(*product.bytes) : Fd());
+    CAIRN_ASSIGN(const Fd bytes, product.bytes ? memoryFile("cairn", *product.bytes) : Fd());
     Error error = channel.send(Progress(Compiled{source, product.content}), bytes.get());
     return error ? lost(std::move(error)) : Error::success();
   };
@@ -101,10 +90,7 @@ Expected<bool> placeImage(Workspace& space, const Settings& settings, const Invo
   if (!compiled)
     return false;
 
-  awaitBackground(settings.folder, invocation.image);
-  AllCompiled outcome;
-  if (!settings.recache && !settings.disable)
-    outcome.stored = findImage(space, plan, invocation.image);
+  AllCompiled outcome{findImage(space, settings, plan, invocation.image)};
   if (outcome.stored && outcome.stored->products == products) {
     if (auto files = orNothing(loadFiles(space.store, *outcome.stored))) {
       takeShortcuts(files->front().bytes, outcome.stored->shortcuts);
@@ -151,9 +137,7 @@ Error startProgram(const Settings& settings, const Request& request,
   }
 
   CAIRN_ASSIGN(const Scratch scratch, Scratch::create(settings.folder));
-  Fd listener(runtime::listenIn(scratch.path()));
-  if (!listener)
-    return systemError("cannot make a socket in " + scratch.path());
+  CAIRN_ASSIGN(Fd listener, listenForPrograms(scratch.path()));
   CAIRN_ASSIGN(auto channels, Channel::makePair());
   invocation.handover = {::getpid(), scratch.path(), scratch.lock(), listener.get(),
                          channels.second.fd()};

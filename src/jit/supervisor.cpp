@@ -1,18 +1,15 @@
 #include "jit/supervisor.h"
 
+#include "jit/image_folder.h"
 #include "jit/remote_host.h"
 #include "jit/signals.h"
 #include "jit/watcher.h"
-#include "job/claim.h"
 #include "job/outputs.h"
-#include "job/report.h"
 #include "recipe/scratch.h"
 #include "runtime/local_host.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Support/Path.h>
-
-#include <cstring>
 
 #include <poll.h>
 #include <sys/wait.h>
@@ -20,20 +17,11 @@
 namespace cairn::jit {
 namespace {
 
-constexpr int tidyMilliseconds = 1000;
 constexpr int failed = W_EXITCODE(failureStatus, 0);
-
-void say(const Twine& message) { printError(("cairn: " + message + "\n").str()); }
 
 /// The messages of a linker, which name it themselves.
 void printFailure(Error error) {
   printError(StringRef(toString(std::move(error))).rtrim().str() + "\n");
-}
-
-std::string describeEnd(int status) {
-  return WIFSIGNALED(status)
-             ? "has been ended by a signal (" + std::string(::strsignal(WTERMSIG(status))) + ")"
-             : "has ended with status " + std::to_string(WEXITSTATUS(status));
 }
 
 class Supervisor {
@@ -47,7 +35,7 @@ public:
     if (plan_.isWatched) {
       CAIRN_ASSIGN(watcher_, Watcher::create());
       for (const Plan::Source& source : plan_.sources)
-        watcher_->addFile(pathOf(source));
+        watcher_->addFile(source.path());
     }
     CAIRN_ASSIGN(const bool isCompiled, compile(Compiles::Messages::All));
     if (!isCompiled && !watcher_)
@@ -74,10 +62,6 @@ public:
   }
 
 private:
-  static std::string pathOf(const Plan::Source& source) {
-    return absoluteOutput(source.compile.directory, source.name);
-  }
-
   Expected<std::unique_ptr<runtime::Host>> makeHost() {
     const AgentSource agent{invocation_.privateFolder, scratch_.path(), plan_.foreignDriver, space_,
                             compiles_};
@@ -87,10 +71,8 @@ private:
       CAIRN_ASSIGN(const std::string directory, currentDirectory());
       return makeSandbox(directory, directory, {settings_.folder}, agent, session_);
     }
-    const int listener = runtime::listenIn(scratch_.path());
-    if (listener < 0)
-      return systemError("cannot make a socket in " + scratch_.path());
-    return runtime::makeLocalHost(scratch_.path(), listener, session_);
+    CAIRN_ASSIGN(Fd listener, listenForPrograms(scratch_.path()));
+    return runtime::makeLocalHost(scratch_.path(), listener.release(), session_);
   }
 
   Expected<bool> compile(Compiles::Messages messages) {
@@ -106,10 +88,7 @@ private:
 
   /// If the link fails it says why, and nothing runs.
   Error start() {
-    awaitBackground(settings_.folder, invocation_.image);
-    auto files = session_.build(settings_.recache || settings_.disable
-                                    ? std::nullopt
-                                    : findImage(space_, plan_, invocation_.image));
+    auto files = session_.build(findImage(space_, settings_, plan_, invocation_.image));
     if (!files) {
       printFailure(files.takeError());
       return Error::success();
@@ -136,7 +115,7 @@ private:
     if (!isKnown) {
       std::set<std::string> folders{"."};
       for (const Plan::Source& source : plan_.sources)
-        folders.insert(llvm::sys::path::parent_path(pathOf(source)).str());
+        folders.insert(llvm::sys::path::parent_path(source.path()).str());
       for (const std::string& folder : folders)
         mayHaveMissed |= watcher_->addTree(folder, compileStart_) && !hadTrees;
     }
@@ -151,7 +130,7 @@ private:
     else if (isCompiled && (isSaved || before != contents_))
       CAIRN_TRY(restart());
     else if (isRunning_)
-      say("the program goes on as it was");
+      printMessage("the program goes on as it was");
     return followFacts(isCompiled);
   }
 
@@ -159,12 +138,12 @@ private:
     Expected<Session::Reload> outcome = session_.reload();
     if (!outcome) {
       printFailure(outcome.takeError());
-      say("the program goes on as it was");
+      printMessage("the program goes on as it was");
     } else if (outcome->obstacle) {
-      say("restarting: " + *outcome->obstacle);
+      printMessage("restarting: " + *outcome->obstacle);
       return restart();
     } else if (!outcome->sources.empty()) {
-      say("reloaded " + llvm::join(outcome->sources, ", "));
+      printMessage("reloaded " + llvm::join(outcome->sources, ", "));
     }
     return Error::success();
   }
@@ -211,7 +190,8 @@ private:
     const bool wasRunning = isRunning_;
     CAIRN_TRY(takeFate());
     if (wasRunning && !isRunning_ && watcher_ && !isEnding_) {
-      say("the program " + describeEnd(status_) + "; it runs again when a file is saved");
+      printMessage("the program " + ExitStatus{status_}.describe() +
+                   "; it runs again when a file is saved");
       session_.bake();
     }
     if (watcher_ && watcher_->takeChanges() && !isEnding_)

@@ -75,7 +75,8 @@ void surveyComposite(const llvm::DICompositeType& type, const std::string& name,
     return;
   Hasher hasher("layout");
   hashMembers(hasher, type, 0);
-  traits.push_back({"the layout of " + name, hasher.finish()});
+  traits.push_back(
+      {.subject = "the layout of " + name, .value = hasher.finish(), .isLayout = true});
   for (const llvm::DINode* element : type.getElements())
     if (const auto* constant = llvm::dyn_cast<llvm::DIEnumerator>(element))
       traits.push_back({"the value of " + name + "::" + constant->getName().str(),

@@ -1,7 +1,5 @@
 #include "jit/watcher.h"
 
-#include "job/report.h"
-
 #include <llvm/Support/FileSystem.h>
 #include <llvm/Support/Path.h>
 
@@ -67,7 +65,7 @@ bool Watcher::addFacts(const FactList& facts, const std::string& directory) {
   for (const FactList::Group& group : facts.groups())
     for (const FactList::Entry& entry : group.entries)
       if (isPathState(entry.kind))
-        isNew |= addFile(absoluteOutput(directory, (group.folder + entry.name).str()));
+        isNew |= addFile(pathFrom(directory, (group.folder + entry.name).str()));
   return isNew;
 }
 

@@ -128,12 +128,14 @@ Error applyExecution(const Execution& execution) {
 int printStreams(StringRef out, StringRef err, int exitCode) {
   printError(err);
   if (Error error = writeAll(STDOUT_FILENO, out)) {
-    printError("cairn: stdout: " + llvm::toString(std::move(error)) + "\n");
+    printMessage("stdout: " + llvm::toString(std::move(error)));
     return failureStatus;
   }
   return exitCode;
 }
 
 void printError(StringRef text) { llvm::consumeError(writeAll(STDERR_FILENO, text)); }
+
+void printMessage(const Twine& message) { printError(("cairn: " + message + "\n").str()); }
 
 } // namespace cairn

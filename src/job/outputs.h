@@ -37,5 +37,7 @@ int printStreams(StringRef out, StringRef err, int exitCode);
 
 /// Writes to stderr. Like a compiler, it goes on if that fails.
 void printError(StringRef text);
+/// The same for a line of cairn's own, which begins with its name.
+void printMessage(const Twine& message);
 
 } // namespace cairn

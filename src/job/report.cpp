@@ -32,14 +32,10 @@ void logMiss(llvm::json::OStream& json, const MissReport& miss) {
 
 } // namespace
 
-std::string absoluteOutput(StringRef directory, StringRef path) {
-  return (path.starts_with("/") ? path : directory + "/" + path).str();
-}
-
 std::string canonicalOutput(StringRef directory, StringRef path) {
   if (path.empty())
     return "";
-  llvm::SmallString<256> absolute(absoluteOutput(directory, path));
+  llvm::SmallString<256> absolute(pathFrom(directory, path));
   llvm::sys::path::remove_dots(absolute, /*remove_dot_dot=*/true);
   return absolute.str().str();
 }

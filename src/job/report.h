@@ -55,8 +55,6 @@ struct JobReport {
   }
 };
 
-/// A path that leads to the output from anywhere.
-std::string absoluteOutput(StringRef directory, StringRef path);
 /// A name for the output: its absolute path, without `.` and `..`.
 std::string canonicalOutput(StringRef directory, StringRef path);
 

@@ -25,7 +25,7 @@ Error writeTicket(Workspace& space, const std::string& storeFolder, const Comman
   const bool hasOnlyDepfile =
       llvm::all_of(llvm::drop_begin(result.outputs),
                    [](const StoredOutput& other) { return other.path.ends_with(".d"); });
-  const Ticket ticket{output.content, absoluteOutput(command.directory, output.path),
+  const Ticket ticket{output.content, pathFrom(command.directory, output.path),
                       hasOnlyDepfile ? std::optional(command) : std::nullopt};
   const std::optional<std::string> file = makeTicket(object, output.path, encode(ticket));
   if (!file || !orNothing(openFile(markerIn(storeFolder), O_RDONLY | O_CREAT)))

@@ -1,2 +1,3 @@
-cairn_library(recipe SOURCES compiles.cpp recipe.cpp respell.cpp scratch.cpp USES cairn_link)
+cairn_library(recipe SOURCES archives.cpp compiles.cpp memo.cpp recipe.cpp respell.cpp scratch.cpp
+              USES cairn_link)
 cairn_unit_test(recipe SOURCES respell_test.cpp)

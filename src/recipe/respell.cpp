@@ -76,6 +76,13 @@ private:
 
 } // namespace
 
+std::optional<std::string> findFlag(const Command& command, ArrayRef<StringRef> starts) {
+  for (const StringRef word : command.arguments)
+    if (llvm::any_of(starts, [&](StringRef start) { return word.starts_with(start); }))
+      return word.str();
+  return std::nullopt;
+}
+
 Expected<Command> respell(const Command& command, Respelling respelling) {
   CAIRN_ASSIGN(const llvm::opt::InputArgList options, parseDriverOptions(command.arguments));
   Command result{command.program, {command.program}, command.directory, command.variables};
@@ -91,16 +98,22 @@ Expected<Command> respell(const Command& command, Respelling respelling) {
   return result;
 }
 
+Expected<Command> withoutOptions(const Command& command, function_ref<bool(const Arg&)> isDropped) {
+  return respell(command, [&](const Arg& option) {
+    return isDropped(option) ? std::optional(Words()) : std::nullopt;
+  });
+}
+
 Expected<Command> bareCompile(const Command& compile) {
   const bool namesHeader = llvm::is_contained(compile.arguments, "-include");
   bool skipsNext = false;
-  return respell(compile, [&](const Arg& option) -> std::optional<Words> {
+  return withoutOptions(compile, [&](const Arg& option) {
     if (namesHeader && isAny(option, {OPT_Xclang})) {
       const bool isFlag = StringRef(option.getValue()) == "-include-pch";
       if (std::exchange(skipsNext, isFlag) || isFlag)
-        return Words();
+        return true;
     }
-    return writesSecondFile(option) || isLto(option) ? std::optional(Words()) : std::nullopt;
+    return writesSecondFile(option) || isLto(option);
   });
 }
 

@@ -39,7 +39,8 @@ enum class Topic : uint32_t { // NOLINT(performance-enum-size): a Header has no 
 };
 
 /// A bell brings these along, which saves a round trip for each function.
-constexpr Range mailboxRange{area::desk.start, area::desk.start + offsetof(Desk, texts)};
+constexpr Range mailboxRange{area::desk.start + offsetof(Desk, resolver),
+                             area::desk.start + offsetof(Desk, texts)};
 
 struct StreamSetup {
   struct Output {

@@ -6,6 +6,7 @@
 
 #include <csignal>
 #include <cstdlib>
+#include <cstring>
 
 #include <spawn.h>
 #include <sys/syscall.h>
@@ -63,6 +64,12 @@ std::optional<std::string> findProgram(StringRef name,
 
 std::optional<int> ExitStatus::code() const {
   return WIFEXITED(raw) ? std::optional(WEXITSTATUS(raw)) : std::nullopt;
+}
+
+std::string ExitStatus::describe() const {
+  if (const std::optional<int> number = code())
+    return "exited with status " + std::to_string(*number);
+  return std::string("was ended by a signal (") + ::strsignal(WTERMSIG(raw)) + ")";
 }
 
 Expected<pid_t> spawn(const ProcessSpec& spec) {

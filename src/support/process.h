@@ -39,6 +39,8 @@ struct ExitStatus {
   bool succeeded() const { return raw == 0; }
   /// Nothing if a signal ended it.
   std::optional<int> code() const;
+  /// "exited with status 3", or "was ended by a signal (Killed)".
+  std::string describe() const;
 };
 
 Expected<pid_t> spawn(const ProcessSpec& spec);

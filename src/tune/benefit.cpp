@@ -1,5 +1,6 @@
 #include "tune/benefit.h"
 
+#include "ir/assembly.h"
 #include "tune/flow.h"
 #include "tune/marks.h"
 
@@ -8,7 +9,6 @@
 #include <llvm/Analysis/BranchProbabilityInfo.h>
 #include <llvm/Analysis/InstructionSimplify.h>
 #include <llvm/Analysis/LoopInfo.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 
@@ -45,8 +45,7 @@ bool canBeCopied(const Instruction& instruction) {
   if (call == nullptr)
     return true;
   // Assembly code may define a label.
-  const auto* assembly = dyn_cast<InlineAsm>(call->getCalledOperand());
-  return !call->cannotDuplicate() && (!assembly || !assembly->getAsmString().contains(':'));
+  return !call->cannotDuplicate() && !ir::assemblyOf(*call).value_or("").contains(':');
 }
 
 /// A counter would get a copy for each of its values.

@@ -1,5 +1,6 @@
 #include "tune/cold_code.h"
 
+#include "ir/loops.h"
 #include "tune/flow.h"
 
 #include <llvm/ADT/PostOrderIterator.h>
@@ -122,7 +123,8 @@ void markColdCode(Module& module, FunctionAnalysisManager& analyses) {
   for (bool hasGrown = true; std::exchange(hasGrown, false);) {
     for (Function& function : module) {
       if (function.isDeclaration() || function.hasFnAttribute(Attribute::Cold) ||
-          !function.hasLocalLinkage() || !all_of(function.uses(), isColdUse) || hasLoop(function))
+          !function.hasLocalLinkage() || !all_of(function.uses(), isColdUse) ||
+          ir::hasLoop(function))
         continue;
       optimizeForSize(function);
       hasGrown |= function.hasFnAttribute(Attribute::Cold);

@@ -1,17 +1,10 @@
-// Small questions about control flow.
+// How often code runs, by the profile or by LLVM's guess.
 #pragma once
 
 #include <llvm/Analysis/BlockFrequencyInfo.h>
-#include <llvm/Analysis/CFG.h>
 #include <llvm/IR/Module.h>
 
 namespace cairn::tune {
-
-inline bool hasLoop(const llvm::Function& function) {
-  llvm::SmallVector<std::pair<const llvm::BasicBlock*, const llvm::BasicBlock*>> backEdges;
-  llvm::FindFunctionBackedges(function, backEdges);
-  return !backEdges.empty();
-}
 
 inline double runsPerCall(const llvm::BasicBlock& block,
                           const llvm::BlockFrequencyInfo& frequencies) {

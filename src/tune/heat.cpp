@@ -1,6 +1,7 @@
 #include "tune/heat.h"
 
-#include <llvm/ADT/StringExtras.h>
+#include "ir/names.h"
+
 #include <llvm/Object/ELFObjectFile.h>
 
 #include <numeric>
@@ -11,18 +12,13 @@ namespace {
 constexpr unsigned deepestInlining = 8;
 constexpr size_t mostStretches = 50'000;
 
-/// The merge numbers static functions that share a name.
-StringRef withoutNumber(StringRef symbol) {
-  const auto [stem, suffix] = symbol.rsplit('.');
-  return llvm::all_of(suffix, llvm::isDigit) ? stem : symbol;
-}
-
 struct Inliner {
   const CodeMap& map;
   ArrayRef<Outline> outlines;
 
+  /// The merge has numbered the static functions that share a name.
   bool hasSymbol(const Outline& outline) const {
-    return map.functions.contains(withoutNumber(outline.code.symbol));
+    return map.functions.contains(ir::withoutNumber(outline.code.symbol));
   }
 
   /// `share` is the part of the function's counts that this copy has.
@@ -99,7 +95,7 @@ std::vector<Piece> guessPieces(const CodeMap& map, ArrayRef<Outline> outlines) {
   for (const Outline& outline : outlines) {
     if (!inliner.hasSymbol(outline))
       continue;
-    pieces.push_back({withoutNumber(outline.code.symbol).str()});
+    pieces.push_back({ir::withoutNumber(outline.code.symbol).str()});
     inliner.append(outline, 1, 0, pieces.back().stretches);
   }
   return pieces;

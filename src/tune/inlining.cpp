@@ -1,7 +1,7 @@
 #include "tune/inlining.h"
 
+#include "ir/loops.h"
 #include "tune/benefit.h"
-#include "tune/flow.h"
 #include "tune/marks.h"
 
 #include <llvm/IR/InstIterator.h>
@@ -52,7 +52,7 @@ void holdCandidates(Module& module) {
   for (Function& function : module) {
     if (function.isDeclaration() || function.hasFnAttribute(Attribute::NoInline) ||
         function.hasFnAttribute(Attribute::AlwaysInline) ||
-        (!hasLoop(function) && none_of(function.args(), isAsked)))
+        (!ir::hasLoop(function) && none_of(function.args(), isAsked)))
       continue;
     function.addFnAttr(Attribute::NoInline);
     function.addFnAttr(heldMark);

@@ -2,12 +2,12 @@
 
 #include "job/producers.h"
 #include "link/redeem.h"
+#include "recipe/archives.h"
 #include "recipe/respell.h"
 #include "ticket/archive.h"
 #include "ticket/ticket.h"
 
 #include <llvm/Object/Archive.h>
-#include <llvm/Object/ArchiveWriter.h>
 
 #include <set>
 
@@ -42,10 +42,7 @@ Expected<std::string> fatten(StringRef thin, const std::string& path) {
   members.reserve(files.size());
   for (const std::string& file : files)
     members.emplace_back(llvm::MemoryBufferRef(file, "member"));
-  CAIRN_ASSIGN(const auto archive,
-               llvm::writeArchiveToBuffer(members, llvm::SymtabWritingMode::NormalSymtab,
-                                          llvm::object::Archive::K_GNU, true, false));
-  return archive->getBuffer().str();
+  return packArchive(members, llvm::SymtabWritingMode::NormalSymtab);
 }
 
 Expected<std::string> withoutTickets(Store& store, std::string file) {
@@ -63,10 +60,6 @@ Expected<std::string> withoutTickets(Store& store, std::string file) {
 }
 
 } // namespace
-
-std::string resolve(const Command& command, StringRef path) {
-  return path.starts_with("/") ? path.str() : command.directory + "/" + path.str();
-}
 
 Expected<Inputs> Inputs::of(Workspace& space, const std::string& program) {
   CAIRN_ASSIGN(Recipe recipe, findRecipe(space, program));
@@ -101,7 +94,7 @@ Error Inputs::addUnrecorded(const LinkRecord& record, FileDigests& digests) {
       recipe_.inputs.push_back({.path = input.path, .content = input.content, .parts = parts});
       continue;
     }
-    others_.push_back(resolve(recipe_.link, input.path));
+    others_.push_back(pathFrom(recipe_.link.directory, input.path));
     if (const auto file = orNothing(digests.of(others_.back()));
         input.parts && file && file->content != input.content)
       return changedSinceLink(others_.back());
@@ -120,7 +113,7 @@ void Inputs::gatherThinArchives() {
   for (const std::string& word : std::set(words.begin(), words.end())) {
     if (!StringRef(word).ends_with(".a") || has(word))
       continue;
-    const std::string path = resolve(recipe_.link, word);
+    const std::string path = pathFrom(recipe_.link.directory, word);
     const std::string bytes = orNothing(readFile(path)).value_or("");
     const auto members =
         bytes.starts_with(thinMagic) ? orNothing(readThinArchive(bytes, path)) : std::nullopt;
@@ -141,7 +134,7 @@ std::string Inputs::nameOf(PartIndex index) const {
 }
 
 Expected<std::string> Inputs::read(const Recipe::Input& input) const {
-  const std::string path = resolve(recipe_.link, input.path);
+  const std::string path = pathFrom(recipe_.link.directory, input.path);
   if (auto bytes = orNothing(readFile(path)); bytes && objectId(*bytes) == input.content) {
     if (bytes->starts_with(thinMagic)) {
       CAIRN_ASSIGN(bytes, fatten(*bytes, path));

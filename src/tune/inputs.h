@@ -51,7 +51,4 @@ private:
   std::map<size_t, std::string> bytes_;
 };
 
-/// `path` as a command means it.
-std::string resolve(const Command& command, StringRef path);
-
 } // namespace cairn::tune

@@ -1,17 +1,15 @@
 #include "tune/ir_command.h"
 
+#include "job/driver_options.h"
 #include "recipe/respell.h"
 #include "support/file.h"
 
-#include <clang/Options/Options.h>
-#include <llvm/Option/Arg.h>
 #include <llvm/Support/Path.h>
 
 namespace cairn::tune {
 namespace {
 
 using namespace clang::options;
-using Words = std::vector<std::string>;
 
 StringRef levelOf(const Command& compile) {
   for (StringRef word : llvm::reverse(compile.arguments))
@@ -21,21 +19,11 @@ StringRef levelOf(const Command& compile) {
 }
 
 /// GCC's own options, an earlier profile, and what only concerns messages or the object's form.
-bool isLeftOut(const llvm::opt::Arg& arg) {
-  const llvm::opt::Option& option = arg.getOption();
-  return option.hasFlag(Unsupported) ||
-         llvm::any_of(std::array{OPT_UNKNOWN, OPT_w, OPT_W_Group, OPT_pedantic_Group, OPT_specs_EQ,
-                                 OPT_fprofile_use_EQ, OPT_fprofile_instr_use,
-                                 OPT_fprofile_instr_use_EQ, OPT_fprofile_sample_use_EQ,
-                                 OPT_fembed_bitcode_EQ},
-                      [&](ID id) { return option.matches(id); });
-}
-
-std::optional<std::string> findFlag(const Command& command, ArrayRef<StringRef> starts) {
-  for (const StringRef word : command.arguments)
-    if (llvm::any_of(starts, [&](StringRef start) { return word.starts_with(start); }))
-      return word.str();
-  return std::nullopt;
+bool isLeftOut(const llvm::opt::Arg& option) {
+  return option.getOption().hasFlag(Unsupported) ||
+         isAny(option, {OPT_UNKNOWN, OPT_w, OPT_W_Group, OPT_pedantic_Group, OPT_specs_EQ,
+                        OPT_fprofile_use_EQ, OPT_fprofile_instr_use, OPT_fprofile_instr_use_EQ,
+                        OPT_fprofile_sample_use_EQ, OPT_fembed_bitcode_EQ});
 }
 
 bool isByClang(const Command& compile) {
@@ -47,9 +35,7 @@ bool isByClang(const Command& compile) {
 
 Expected<Command> irCommand(const Command& compile, const std::string& tools) {
   CAIRN_ASSIGN(const Command bare, bareCompile(compile));
-  CAIRN_ASSIGN(Command command, respell(bare, [](const llvm::opt::Arg& arg) {
-                 return isLeftOut(arg) ? std::optional(Words()) : std::nullopt;
-               }));
+  CAIRN_ASSIGN(Command command, withoutOptions(bare, isLeftOut));
   const bool isCxx = llvm::sys::path::filename(compile.program).contains("++");
   command.program = command.arguments.front() = tools + (isCxx ? "/clang++" : "/clang");
   // Only clang's optimizer binds a library's calls within a file. A later flag overrides this one.

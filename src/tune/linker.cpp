@@ -1,14 +1,13 @@
 #include "tune/linker.h"
 
+#include "job/driver_options.h"
 #include "job/outputs.h"
+#include "recipe/archives.h"
 #include "recipe/respell.h"
 #include "support/process.h"
 #include "ticket/archive.h"
 
-#include <clang/Options/Options.h>
 #include <llvm/ADT/StringExtras.h>
-#include <llvm/Object/ArchiveWriter.h>
-#include <llvm/Option/Arg.h>
 #include <llvm/Support/Path.h>
 
 #include <set>
@@ -39,14 +38,9 @@ std::vector<size_t> numbersIn(StringRef text) {
 }
 
 Expected<Command> withLld(const Command& link, const std::string& tools) {
-  CAIRN_ASSIGN(
-      Command command,
-      respell(link, [](const llvm::opt::Arg& arg) -> std::optional<std::vector<std::string>> {
-        for (const ID id : {OPT_fuse_ld_EQ, OPT_ld_path_EQ, OPT_flto, OPT_flto_EQ})
-          if (arg.getOption().matches(id))
-            return std::vector<std::string>();
-        return std::nullopt;
-      }));
+  CAIRN_ASSIGN(Command command, withoutOptions(link, [](const llvm::opt::Arg& option) {
+                 return isAny(option, {OPT_fuse_ld_EQ, OPT_ld_path_EQ, OPT_flto, OPT_flto_EQ});
+               }));
   // The last word has lld accept what GNU ld does.
   command.arguments.insert(
       command.arguments.begin() + 1,
@@ -109,10 +103,10 @@ Expected<std::string> Linker::run(const Command& link) {
   std::string messages;
   for (const StringRef line : llvm::split(StringRef(result.err).trim(), '\n')) {
     StringRef name = line;
-    if (!name.consume_front("ld.lld: ") || !statPath(resolve(link, name)))
+    if (!name.consume_front("ld.lld: ") || !statPath(pathFrom(link.directory, name)))
       messages += ("\n" + line).str();
     else if (!name.starts_with(folder_))
-      filesRead_.push_back(resolve(link, name));
+      filesRead_.push_back(pathFrom(link.directory, name));
   }
   if (!result.status.succeeded())
     return makeError("the program cannot be linked again:" + messages);
@@ -191,12 +185,10 @@ Expected<Linker::Words> Linker::wordsFor(const StandIn& standIn) {
     CAIRN_ASSIGN(std::string path, write("part.o", standIn.bytes));
     return Words{std::move(path)};
   }
-  CAIRN_ASSIGN(const auto archive,
-               llvm::writeArchiveToBuffer(llvm::NewArchiveMember({standIn.bytes, "part.o"}),
-                                          llvm::SymtabWritingMode::NoSymtab,
-                                          llvm::object::Archive::K_GNU, true, false));
+  CAIRN_ASSIGN(const std::string archive,
+               packArchive(llvm::NewArchiveMember({standIn.bytes, "part.o"})));
   const StringRef name = llvm::sys::path::filename(inputs_.all()[standIn.input].path);
-  CAIRN_ASSIGN(std::string path, write(name, archive->getBuffer()));
+  CAIRN_ASSIGN(std::string path, write(name, archive));
   return Words{"-Wl,--push-state,--whole-archive", std::move(path), "-Wl,--pop-state"};
 }
 

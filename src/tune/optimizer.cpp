@@ -1,5 +1,6 @@
 #include "tune/optimizer.h"
 
+#include "ir/passes.h"
 #include "tune/calibration.h"
 #include "tune/cold_code.h"
 #include "tune/flow.h"
@@ -81,14 +82,14 @@ void bindCalledImports(Module& module, FunctionAnalysisManager& analyses) {
 
 void setTrainedOptions() {
   // The usual way fails where control jumps into loops, as in an interpreter.
-  setOption("use-iterative-bfi-inference", "true");
-  setOption("enable-ext-tsp-block-placement", "true");
+  ir::setOption("use-iterative-bfi-inference", "true");
+  ir::setOption("enable-ext-tsp-block-placement", "true");
   // Only the code behind 95% of the counts is worth growing. A callee that stays shared is also
   // on a hot page when another input calls it from elsewhere.
-  setOption("profile-summary-cutoff-hot", "950000");
-  setOption("pgso-lwss-only", "false");
-  setOption("inline-threshold", "15");
-  setOption("inlinehint-threshold", "30");
+  ir::setOption("profile-summary-cutoff-hot", "950000");
+  ir::setOption("pgso-lwss-only", "false");
+  ir::setOption("inline-threshold", "15");
+  ir::setOption("inlinehint-threshold", "30");
 }
 
 std::vector<std::string> warmSymbols(ArrayRef<Piece> pieces) {

@@ -1,11 +1,11 @@
 #include "tune/part.h"
 
+#include "ir/assembly.h"
 #include "tune/marks.h"
 #include "tune/session.h"
 
 #include <llvm/ADT/StringExtras.h>
 #include <llvm/Analysis/ValueTracking.h>
-#include <llvm/IR/InlineAsm.h>
 #include <llvm/IR/InstIterator.h>
 #include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/Module.h>
@@ -18,13 +18,6 @@ namespace cairn::tune {
 namespace {
 
 using namespace llvm;
-
-/// libstdc++'s headers have a line that only asks for a symbol.
-bool hasOwnAssembly(const Module& module) {
-  return any_of(split(module.getModuleInlineAsm(), '\n'), [](StringRef line) {
-    return !line.trim().empty() && (!line.trim().starts_with(".globl ") || line.contains(';'));
-  });
-}
 
 /// Their order among the constructors of other files depends on the place of the object.
 bool listsOwnConstructors(const Module& module) {
@@ -58,17 +51,9 @@ void markAskedParameters(Function& function) {
 }
 
 void addAssemblyWords(const Function& function, std::set<std::string>& words) {
-  const auto isOfSymbol = [](char each) { return isAlnum(each) || each == '_'; };
-  for (const Instruction& instruction : instructions(function)) {
-    const auto* call = dyn_cast<CallBase>(&instruction);
-    if (call == nullptr || !call->isInlineAsm())
-      continue;
-    StringRef text = cast<InlineAsm>(call->getCalledOperand())->getAsmString();
-    while (!(text = text.drop_until(isOfSymbol)).empty()) {
-      words.insert(text.take_while(isOfSymbol).str());
-      text = text.drop_while(isOfSymbol);
-    }
-  }
+  for (const Instruction& instruction : instructions(function))
+    for (const StringRef word : ir::wordsOf(ir::assemblyOf(instruction).value_or("")))
+      words.insert(word.str());
 }
 
 /// Leaves the function's name to an alias, for the other files.
@@ -127,7 +112,7 @@ Expected<std::optional<ReadyPart>> readyPart(StringRef bitcode, size_t number,
                                              ArrayRef<std::string> wrapped) {
   CAIRN_ASSIGN(const Session session, Session::read(bitcode));
   Module& module = session.module();
-  if (hasOwnAssembly(module) || listsOwnConstructors(module))
+  if (ir::hasTopLevelAssembly(module) || listsOwnConstructors(module))
     return std::nullopt;
   for (const std::string& symbol : wrapped)
     if (Function* function = module.getFunction(symbol))

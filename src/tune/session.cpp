@@ -1,17 +1,16 @@
 #include "tune/session.h"
 
-#include <llvm/Analysis/RuntimeLibcallInfo.h>
+#include "ir/code_generator.h"
+#include "ir/error_collector.h"
+#include "ir/passes.h"
+
 #include <llvm/Analysis/TargetLibraryInfo.h>
-#include <llvm/Analysis/TargetTransformInfo.h>
 #include <llvm/Bitcode/BitcodeReader.h>
 #include <llvm/Bitcode/BitcodeWriter.h>
-#include <llvm/IR/DiagnosticInfo.h>
-#include <llvm/IR/DiagnosticPrinter.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/PassInfo.h>
 #include <llvm/Passes/PassBuilder.h>
-#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Support/VirtualFileSystem.h>
 #include <llvm/Target/TargetMachine.h>
@@ -47,20 +46,6 @@ Expected<std::unique_ptr<TargetMachine>> makeMachine(const Module& module) {
       module.getTargetTriple(), "", "", options, model, module.getCodeModel()));
 }
 
-/// The build has shown the warnings already.
-struct ErrorCollector : DiagnosticHandler {
-  explicit ErrorCollector(std::string& errors) : errors(errors) {}
-
-  bool handleDiagnostics(const DiagnosticInfo& diagnostic) override {
-    raw_string_ostream out(errors);
-    if (DiagnosticPrinterRawOStream printer(out); diagnostic.getSeverity() == DS_Error)
-      diagnostic.print(printer << "\n");
-    return true;
-  }
-
-  std::string& errors;
-};
-
 class CodePasses : public legacy::PassManager {
 public:
   explicit CodePasses(Pass* splitter) : splitter_(splitter) {}
@@ -79,24 +64,14 @@ private:
 } // namespace
 
 struct Session::State {
-  void forget() {
-    loops.clear();
-    functions.clear();
-    groups.clear();
-    modules.clear();
-  }
-
-  std::string errors;
   LLVMContext context;
+  ir::ErrorCollector errors{context}; ///< The build has shown the warnings already.
   std::unique_ptr<Module> module;
   std::unique_ptr<TargetMachine> machine;
   IntrusiveRefCntPtr<vfs::InMemoryFileSystem> files =
       makeIntrusiveRefCnt<vfs::InMemoryFileSystem>();
   std::optional<PassBuilder> builder;
-  LoopAnalysisManager loops;
-  FunctionAnalysisManager functions;
-  CGSCCAnalysisManager groups;
-  ModuleAnalysisManager modules;
+  ir::Analyses analyses;
 };
 
 Session::Session(std::unique_ptr<State> state) : state_(std::move(state)) {}
@@ -106,7 +81,6 @@ Session::~Session() = default;
 Expected<Session> Session::read(StringRef bitcode, StringRef profile) {
   auto state = std::make_unique<State>();
   state->context.setDiscardValueNames(true);
-  state->context.setDiagnosticHandler(std::make_unique<ErrorCollector>(state->errors));
   CAIRN_ASSIGN(state->module, parseBitcodeFile({bitcode, "tuned"}, state->context));
   CAIRN_ASSIGN(state->machine, makeMachine(*state->module));
   state->files->addFile(profilePath, 0, MemoryBuffer::getMemBufferCopy(profile));
@@ -114,23 +88,16 @@ Expected<Session> Session::read(StringRef bitcode, StringRef profile) {
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   tuning.CallGraphProfile = false;
-  PassBuilder& builder = state->builder.emplace(state->machine.get(), tuning);
-  builder.registerModuleAnalyses(state->modules);
-  builder.registerCGSCCAnalyses(state->groups);
-  builder.registerFunctionAnalyses(state->functions);
-  builder.registerLoopAnalyses(state->loops);
-  builder.crossRegisterProxies(state->loops, state->functions, state->groups, state->modules);
+  state->analyses.takeFrom(state->builder.emplace(state->machine.get(), tuning));
   return Session(std::move(state));
 }
 
 Module& Session::module() const { return *state_->module; }
 PassBuilder& Session::builder() const { return *state_->builder; }
-FunctionAnalysisManager& Session::analyses() const { return state_->functions; }
+FunctionAnalysisManager& Session::analyses() const { return state_->analyses.functions; }
 
 void Session::run(ModulePassManager passes) const {
-  state_->forget();
-  passes.run(module(), state_->modules);
-  state_->forget();
+  state_->analyses.run(std::move(passes), module());
 }
 
 Error Session::run(StringRef passes) const {
@@ -155,27 +122,16 @@ std::string Session::bitcode() const {
 
 Expected<std::string> Session::compile(Module& module, Pass* splitter) const {
   TargetMachine& machine = *state_->machine;
-  TargetOptions& options = machine.Options;
-  options.EnableMachineFunctionSplitter = splitter != nullptr;
+  machine.Options.EnableMachineFunctionSplitter = splitter != nullptr;
   SmallString<0> object;
   raw_svector_ostream out(object);
   CodePasses passes(splitter);
-  passes.add(createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
-  passes.add(new TargetLibraryInfoWrapperPass(machine.getTargetTriple()));
-  passes.add(new RuntimeLibraryInfoWrapper(machine.getTargetTriple(), options.ExceptionModel,
-                                           options.FloatABIType, options.EABIVersion,
-                                           options.MCOptions.ABIName, options.VecLib));
-  if (machine.addPassesToEmitFile(passes, out, nullptr, CodeGenFileType::ObjectFile))
-    return makeError("the target cannot write objects");
+  CAIRN_TRY(
+      ir::addCodeGenerator(passes, machine, TargetLibraryInfoImpl(machine.getTargetTriple()), out));
   passes.run(module);
-  if (!state_->errors.empty())
-    return makeError("the program does not compile as a whole:" + state_->errors);
+  if (Error error = state_->errors.check())
+    return makeError("the program does not compile as a whole:\n" + toString(std::move(error)));
   return std::string(object);
-}
-
-void setOption(StringRef name, StringRef value) {
-  if (cl::Option* option = cl::getRegisteredOptions().lookup(name))
-    option->addOccurrence(0, name, value);
 }
 
 } // namespace cairn::tune

@@ -42,7 +42,4 @@ private:
   std::unique_ptr<State> state_;
 };
 
-/// Sets one of LLVM's own options, as -mllvm does.
-void setOption(StringRef name, StringRef value);
-
 } // namespace cairn::tune

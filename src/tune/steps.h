@@ -1,8 +1,9 @@
 // Tuning is a chain of steps. Each shows its progress, and keeps its result in the store.
 #pragma once
 
+#include "job/outputs.h"
 #include "job/settings.h"
-#include "job/workspace.h"
+#include "recipe/memo.h"
 #include "support/serial.h"
 
 namespace cairn::tune {
@@ -11,33 +12,30 @@ class Steps {
 public:
   Steps(Workspace& space, const Settings& settings) : space_(space), settings_(settings) {}
 
-  /// Says on stderr what happens next.
-  static void announce(const Twine& text);
-
   /// The stored result under `key`, if it `holds`, or else that of `make`.
   template <class T>
   Expected<T> run(const Twine& title, const ActionKey& key, function_ref<Expected<T>()> make,
                   function_ref<bool(const T&)> holds = {}) {
     if (std::optional<T> known = recall<T>(key); known && (!holds || holds(*known))) {
-      announce(title + " (reused)");
+      printMessage(title + " (reused)");
       return std::move(*known);
     }
-    announce(title);
+    printMessage(title);
     CAIRN_ASSIGN(T result, make());
-    keep(key, encode(result));
+    keep(key, result);
     return result;
   }
 
   template <class T> std::optional<T> recall(const ActionKey& key) {
-    const std::optional<std::string> bytes = load(key);
+    const std::optional<std::string> bytes =
+        settings_.recache ? std::nullopt : findMemo(space_.store, key);
     return bytes ? orNothing(decode<T>(*bytes)) : std::nullopt;
   }
-  /// A store that is full or read-only costs only time.
-  void keep(const ActionKey& key, std::string bytes);
+  template <class T> void keep(const ActionKey& key, const T& result) {
+    keepMemo(space_, key, encode(result));
+  }
 
 private:
-  std::optional<std::string> load(const ActionKey& key);
-
   Workspace& space_;
   const Settings& settings_;
 };

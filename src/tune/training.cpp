@@ -10,10 +10,8 @@
 #include <llvm/Support/Path.h>
 #include <llvm/Support/Signals.h>
 
-#include <cstring>
 #include <functional>
 
-#include <sys/wait.h>
 #include <unistd.h>
 
 namespace cairn::tune {
@@ -51,12 +49,6 @@ std::string withProgram(StringRef command, StringRef path) {
     command = command.drop_front(next.size());
   }
   return result;
-}
-
-std::string describe(const ExitStatus& status) {
-  if (const auto code = status.code())
-    return "failed with status " + std::to_string(*code);
-  return std::string("was ended by a signal (") + ::strsignal(WTERMSIG(status.raw)) + ")";
 }
 
 } // namespace
@@ -98,7 +90,7 @@ Expected<std::string> train(StringRef command, StringRef instrumented, const std
                       .redirects = {{STDERR_FILENO, STDOUT_FILENO}}}));
   CAIRN_ASSIGN(const ExitStatus status, waitFor(shell));
   if (!status.succeeded())
-    return makeError("the training command " + describe(status) + ", so nothing was written");
+    return makeError("the training command " + status.describe() + ", so nothing was written");
   CAIRN_ASSIGN(std::optional<std::string> profile, mergeProfiles(folder));
   if (!profile)
     return makeError("the training command left no counts. It must run {}, keep LLVM_PROFILE_FILE "

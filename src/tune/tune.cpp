@@ -115,7 +115,7 @@ public:
     CAIRN_ASSIGN(const Optimized optimized,
                  steps_.run<Optimized>("optimizing", keyOf("tune object", key_, profile, level_),
                                        [&] { return optimize(merged_.bitcode, profile, level_); }));
-    Steps::announce("linking " + request_.output);
+    printMessage("linking " + request_.output);
     CAIRN_ASSIGN(const std::string order,
                  linker_.write("order", llvm::join(optimized.order, "\n")));
     CAIRN_ASSIGN(const std::string tuned,
@@ -178,8 +178,8 @@ private:
         level_ = asksForO3(compile->command) ? Level::O3 : level_;
       }
     }
-    Steps::announce("compiling " + Twine(commands.size()) +
-                    (commands.size() == 1 ? " file" : " files") + " to IR");
+    printMessage("compiling " + Twine(commands.size()) +
+                 (commands.size() == 1 ? " file" : " files") + " to IR");
     products_.resize(loaded_.size());
     Compiles compiles(space_, settings_, installation_.launcher);
     CAIRN_ASSIGN(const bool allCompiled, compiles.run(commands, Compiles::Messages::OfMisses,
@@ -189,7 +189,7 @@ private:
                                                         return Error::success();
                                                       }));
     if (!allCompiled)
-      Steps::announce("what clang could not compile will be linked as it is");
+      printMessage("what clang could not compile will be linked as it is");
     for (const std::optional<Product>& product : products_)
       key_ = keyOf("tune module", key_, product ? product->content : ObjectId());
     return Error::success();
@@ -231,13 +231,13 @@ private:
                  steps_.run<std::string>("instrumenting", keyOf("tune counters", key_),
                                          [&] { return instrument(merged_.bitcode); }));
     CAIRN_ASSIGN(const std::string program, link(std::move(object), std::move(runtime)));
-    Steps::announce("training");
+    printMessage("training");
     CAIRN_ASSIGN(std::string profile,
                  train(*request_.training, program, request_.program, scratch_));
     const ActionKey key = keyOf("tune profile", key_, *request_.training);
     if (auto earlier = steps_.recall<std::string>(key); earlier && areAlike(*earlier, profile))
       return std::move(*earlier);
-    steps_.keep(key, encode(profile));
+    steps_.keep(key, profile);
     return profile;
   }
 
