@@ -23,7 +23,8 @@ for compiler in clang++-22 g++; do
   CAIRN_SERVER=0 CAIRN_REMOTE=file://$TOP/remote \
     strace -f -e trace=%file -o "$TOP/calls" "$CAIRN" $compiler -O1 -c a.cc
   contains "$(<"$TOP/calls")" "$PREFIX/lib/cairn/cairn-courier"
-  ! grep -F "\"$ROOT/" "$TOP/calls" || fail "it reached into the checkout"
+  # A sanitizer looks there for the folder of its reports.
+  [[ -v SANITIZED ]] || ! grep -F "\"$ROOT/" "$TOP/calls" || fail "it reached into the checkout"
 done
 equal "$(counter bypasses)" 0
 

@@ -88,7 +88,8 @@ Expected<Session> Session::read(StringRef bitcode, StringRef profile) {
   PipelineTuningOptions tuning;
   tuning.SLPVectorization = true;
   tuning.CallGraphProfile = false;
-  state->analyses.takeFrom(state->builder.emplace(state->machine.get(), tuning));
+  state->analyses.takeFrom(
+      state->builder.emplace(state->machine.get(), tuning, std::nullopt, nullptr, state->files));
   return Session(std::move(state));
 }
 
