@@ -23,8 +23,11 @@ for compiler in clang++-22 g++; do
   CAIRN_SERVER=0 CAIRN_REMOTE=file://$TOP/remote \
     strace -f -e trace=%file -o "$TOP/calls" "$CAIRN" $compiler -O1 -c a.cc
   contains "$(<"$TOP/calls")" "$PREFIX/lib/cairn/cairn-courier"
-  # A sanitizer looks there for the folder of its reports.
-  [[ -v SANITIZED ]] || ! grep -F "\"$ROOT/" "$TOP/calls" || fail "it reached into the checkout"
+  reached=$(grep -F "\"$ROOT/" "$TOP/calls" || true)
+  if [[ -v SANITIZED ]]; then # A sanitizer checks the folders on the way to its reports.
+    reached=$(grep -vF -e "\"$BUILD\"" -e "\"${BUILD%/*}\"" <<<"$reached" || true)
+  fi
+  [[ -z $reached ]] || fail "it reached into the checkout: $reached"
 done
 equal "$(counter bypasses)" 0
 
